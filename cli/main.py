@@ -19,6 +19,7 @@ from perfectplay.support.signals import terminable
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 _NO_CACHE = ("animate", "fairness", "replay")
+_UsageError: Any = typer.BadParameter.__base__  # it has no public name
 
 
 class _Tasks(TyperGroup):
@@ -102,7 +103,7 @@ def run(arguments: Sequence[str]) -> int:
         status = _app()(list(arguments) or ["--help"], "perfectplay", standalone_mode=False)
     except InputError as error:
         return _fail(str(error))
-    except typer.TyperException as error:
+    except _UsageError as error:
         return _fail(error.format_message())
     except MemoryError:
         return _fail("There is not enough free memory for this; try a smaller game.")

@@ -72,7 +72,7 @@ def position_frames(
 def _frame(policy: Policy, pieces: list[dict[str, Array]], for_file: bool) -> pd.DataFrame:
     import pandas as pd
 
-    string = pd.StringDtype(na_value=np.nan)
+    string: Any = pd.Index([""]).dtype  # `str` from pandas 3 on, and `object` before
 
     def text(codes: Array, words: Callable[[Array], Iterable[str]]) -> Any:
         places, distinct = pd.factorize(codes)
