@@ -34,8 +34,12 @@ _WORDS: dict[Doubt, tuple[str, str]] = {
         "Its play may depend on the clock{where}",
         "limit its search by depth, and only print the time",
     ),
+    Doubt.SURROUNDINGS: (
+        "It reads something that differs from run to run, such as its process's number{where}",
+        "have it play from the board alone",
+    ),
     Doubt.CHANCE_ON_IMPORT: (
-        "It draws random numbers on import, so each start of it is another agent",
+        "It uses chance or the clock on import, so each start of it is another agent",
         "seed the generator in the file, as in random.seed(0), to audit one of them",
     ),
     Doubt.HASH_ORDER: (

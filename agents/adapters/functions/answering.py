@@ -34,6 +34,7 @@ from perfectplay.agents.adapters.functions.origins import is_library_file, packa
 from perfectplay.agents.adapters.functions.reach import Reach
 from perfectplay.agents.adapters.functions.recall import CAN_FORK, Restorer, call_restarted
 from perfectplay.agents.adapters.functions.rng import RngWatcher
+from perfectplay.agents.adapters.functions.surroundings import LIBRARIES, NAMES
 from perfectplay.agents.adapters.openspiel import as_function, has_own_chance, is_openspiel
 
 _SWEPT_PER_CALL = 300  # memory is compared about once for each so many of its entries
@@ -41,6 +42,7 @@ _EARLY = 5_000  # calls; after these it is compared less often
 _SMALL_MEMORY = 100_000
 _CLOCK_SAMPLES = 3  # of a call that uses the clock, if they agree
 _CALENDAR = {"now", "utcnow", "today"}
+_CALENDARS = {"numpy", "pandas"}  # which read the clock without asking Python
 _ELSEWHERE = {"subprocess", "multiprocessing", "ctypes", "socket", "http", "urllib"}
 _ELSEWHERE |= {"requests", "httpx", "openai", "anthropic", "ollama"}
 _ALARMS = {"alarm", "setitimer", "Timer"}
@@ -163,11 +165,15 @@ class Answerer:
 
     def _unwatched_chance(self, reach: Reach) -> Doubt:
         """Chance that its code shows, but whose use no patch of ours can see."""
-        clocks = [f for f in reach.library_functions if getattr(f, "__module__", "") == "time"]
-        if any(id(clock) in self._watcher.replacements for clock in clocks):
+        for function in reach.library_functions:
+            if id(function) in self._watcher.unlisted:
+                return self._watcher.unlisted[id(function)]
+            if getattr(function, "__name__", "") in _CALENDAR:
+                return Doubt.CLOCK
+        if (reach.libraries & _CALENDARS and reach.names & _CALENDAR) or reach.names & _ALARMS:
             return Doubt.CLOCK
-        if ("datetime" in reach.libraries and reach.names & _CALENDAR) or reach.names & _ALARMS:
-            return Doubt.CLOCK
+        if (reach.libraries | reach.opaque) & LIBRARIES or reach.names & NAMES:
+            return Doubt.SURROUNDINGS
         if (reach.libraries | reach.opaque) & _ELSEWHERE or "ProcessPoolExecutor" in reach.names:
             return Doubt.OTHER_PROCESS
         return Doubt.OTHER_GENERATOR if reach.compiled_chance else Doubt.NONE

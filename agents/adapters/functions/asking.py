@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ from perfectplay.agents.adapters.functions.messages import (
     Outcome,
     Question,
     Setup,
+    Turn,
 )
 from perfectplay.agents.adapters.functions.pairs import WHOLE, is_pair, meaning_of_pairs
 from perfectplay.agents.adapters.functions.runners import Runner
@@ -47,6 +48,7 @@ class Manner(NamedTuple):
     # With none, every position is sampled. So it is with one, but a call that draws is doubted.
     max_outcomes: int = MAX_OUTCOMES
     samples: int = SAMPLES
+    after: Turn | None = None  # what it remembers in a position that is no part of a game
 
 
 class Heard(NamedTuple):
@@ -96,8 +98,9 @@ class Asker:
             self._setup.loader, Command
         )
 
-    def questions(self, states: States) -> list[Question]:
-        return list(map(Question, self._asked_as(states), self.game.movers(states).tolist()))
+    def questions(self, states: States, after: Turn | None = None) -> list[Question]:
+        seats = self.game.movers(states).tolist()
+        return list(map(Question, self._asked_as(states), seats, repeat(None), repeat(after)))
 
     def ask(self, states: States, manner: Manner, advance: Callable[[int], object] = bool) -> Heard:
         """Each state on its own. `advance` is told of the number that have been answered."""
@@ -106,7 +109,7 @@ class Asker:
             drew = (heard.doubts == Doubt.TOO_MANY_OUTCOMES).any() and manner.max_outcomes > 1
             if not drew or len(states) > _FEW_BOARDS:
                 return heard
-        return self.put(self.questions(states), states, manner, advance)
+        return self.put(self.questions(states, manner.after), states, manner, advance)
 
     def put(
         self,
@@ -161,7 +164,8 @@ class Asker:
         return self.runner.run(jobs)
 
     def _job(self, questions: list[Question], manner: Manner) -> Job:
-        return Job(questions, int(self._rng.integers(2**32)), *manner)
+        seed = int(self._rng.integers(2**32))
+        return Job(questions, seed, manner.mode, manner.max_outcomes, manner.samples)
 
     def _answers(
         self, questions: list[Question], manner: Manner, advance: Callable[[int], object]

@@ -52,6 +52,7 @@ class GamePlayer:
 
     def __init__(self, asker: Asker, seat: int, manner: Manner, limits: Limits) -> None:
         self.visits: list[Visit] = []
+        self.memories: dict[Any, Turn | None] = {}  # each that a turn left, and such a turn
         self._asker, self._game, self._seat = asker, asker.game, seat
         self._manner, self._limits = manner, limits
         self._endings: dict[int, PlayedLine] = {}
@@ -163,6 +164,7 @@ class GamePlayer:
                 turn = Turn(question, branch.path, branch.value)
                 remembered = node.remembered if branch.memory == node.memory else turn
                 memory = object() if branch.memory is None else branch.memory
+                self.memories.setdefault(memory, remembered)
                 *chances, failure = (branch.chance * each for each in next(plays))
                 if failure:
                     node.loss += failure

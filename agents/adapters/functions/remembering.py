@@ -9,7 +9,7 @@ from perfectplay.agents.adapters.functions.asking import Asker, Manner, joined, 
 from perfectplay.agents.adapters.functions.doubts import Doubt
 from perfectplay.agents.adapters.functions.games import MAX_WIDTH, GamePlayer, Limits
 from perfectplay.agents.adapters.functions.ledger import Ledger
-from perfectplay.agents.adapters.functions.messages import Mode
+from perfectplay.agents.adapters.functions.messages import Mode, Turn
 from perfectplay.agents.adapters.functions.starts import Starts
 from perfectplay.solver.games.base import States, for_seat
 from perfectplay.solver.minimax import values_of
@@ -18,6 +18,7 @@ from perfectplay.support.progress import progress
 
 _TRIAL = 32  # positions in which a new agent is asked, before it is known what that costs
 _SECONDS_TO_BE_SURE = 300  # for asking a new agent everywhere, if its memory seems harmless
+_SECONDS_IF_SETTLED = 10  # and if that is only to load the same things each time
 _MAX_SECONDS = 900
 _RESTARTED_WIDTH = 5_000
 _SAMPLE_WIDTH = 50  # games, where only a sample of positions was asked for
@@ -141,6 +142,8 @@ class MemoryCheck:
         self._ask_anew(self.asked_anew)
         seconds = (monotonic() - began) * len(nodes) / max(1, len(self.asked_anew))
         rest = np.setdiff1d(nodes, self.asked_anew)
+        if seconds > _SECONDS_IF_SETTLED and (turn := self._settling_turn()):
+            self.manner, seconds = self.manner._replace(after=turn), 0
         if seconds < (_MAX_SECONDS if findings.memory_matters else _SECONDS_TO_BE_SURE):
             self._ask_anew(rest)
             self.asked_anew = nodes
@@ -151,6 +154,16 @@ class MemoryCheck:
             ledger.doubt(Doubt.NOT_RESTARTED)
         findings.memory_matters |= self._plays_games_otherwise()
         self._replay_endings()
+
+    def _settling_turn(self) -> Turn | None:
+        """A first turn, if all its games leave it with one memory, as when it loads a table once.
+
+        Past a game's first turn, its owner never meets it with any other.
+        """
+        players = self.players.values()
+        memories = {key: turn for player in players for key, turn in player.memories.items()}
+        settles = len(memories) == 1 and all(player.complete for player in players)
+        return memories.popitem()[1] if settles and not self._findings.memory_matters else None
 
     def _plays_games_otherwise(self) -> bool:
         """Than the answers that are kept."""

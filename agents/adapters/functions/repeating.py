@@ -20,6 +20,7 @@ MAX_STARTS = 12  # for an agent whose play may depend on how it was started
 _QUICK_SECONDS, _QUICK_POSITIONS = 0.25, 5_000  # for a start that is only a precaution
 _ROUNDING = 1e-4  # of a board's largest number: some hundreds of float32's steps
 _EVIDENCE = 40  # changed answers that are asked for again, to tell what changed them
+_CHANCE = Doubt.CONTINUOUS_DRAW, Doubt.OTHER_GENERATOR, Doubt.CLOCK, Doubt.SURROUNDINGS
 _NOT_IN_A_COPY = ("NameError", "ModuleNotFoundError")
 
 
@@ -128,7 +129,7 @@ class RepeatCheck:
         changed: list[Ints] = [np.zeros(0, np.int64)]
         for piece, heard in answers:
             changed.append(piece[self._ledger.differs(piece, heard) & ~_lost_in_copying(heard)])
-            for doubt in (Doubt.CONTINUOUS_DRAW, Doubt.OTHER_GENERATOR, Doubt.CLOCK):
+            for doubt in _CHANCE:
                 if (heard.doubts == doubt).any():
                     self._ledger.doubt(doubt, piece[heard.doubts == doubt])
         return np.concatenate(changed)

@@ -1,13 +1,16 @@
 """Route the draws of Python's and numpy's generators to a `Draws`, and notice all other chance."""
 
 import _random
-import os
+import ctypes
+import gc
 import random
 import sys
-import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from datetime import date, datetime
+from functools import partial
 from importlib.machinery import ModuleSpec, PathFinder
+from threading import get_ident
 from types import ModuleType
 from typing import Any
 
@@ -15,6 +18,7 @@ from perfectplay.agents.adapters.functions.clock import CLOCKS, is_reading, watc
 from perfectplay.agents.adapters.functions.doubts import Doubt
 from perfectplay.agents.adapters.functions.draws import Draws
 from perfectplay.agents.adapters.functions.origins import in_library_import
+from perfectplay.agents.adapters.functions.surroundings import READINGS, watched_reading
 
 _SHARED: random.Random = random.choice.__self__  # type: ignore[attr-defined]
 
@@ -33,8 +37,9 @@ class RngWatcher(ExitStack):
         self.drew_on_import = False
         self.read_clock = False
         self.replacements: dict[int, Any] = {}  # for each function that was patched, by its id
+        self.unlisted: dict[int, Doubt] = {}  # what those mean whose outcomes cannot be listed
         self._seeds = _random.Random(seed)
-        self._thread = threading.get_ident()
+        self._thread = get_ident()
         self._seeded: dict[int, object] = {}  # on import, by the user
         self._reseeded: set[int] = set()  # in some call, so that its state tells nothing
         self._naming_files: dict[int, object] = {}  # tempfile's, which decide no move
@@ -46,11 +51,7 @@ class RngWatcher(ExitStack):
 
     def __enter__(self) -> "RngWatcher":
         self._patch_random()
-        for owner, name in ((os, "urandom"), (random, "_urandom")):
-            self.patch(owner, name, self._noticing(getattr(owner, name)))
-        for name in CLOCKS:
-            time = sys.modules["time"]
-            self.patch(time, name, watched_clock(getattr(time, name), self._on_read, self._on_use))
+        self._patch_unlisted()
         if "numpy.random" in sys.modules:
             self._patch_numpy()
         else:
@@ -76,7 +77,7 @@ class RngWatcher(ExitStack):
         """What decides a draw from this generator; None if the generator itself does."""
         if id(generator) in self._naming_files:
             return None
-        if threading.get_ident() != self._thread:
+        if get_ident() != self._thread:
             self.notice(Doubt.OTHER_GENERATOR)
             return None
         if self.draws is not None:
@@ -91,7 +92,7 @@ class RngWatcher(ExitStack):
 
     def seed_for(self, generator: object, seed: Any) -> Any:
         """Note that a generator is being seeded, and give the seed to use."""
-        if threading.get_ident() != self._thread or not (self.draws or self.loading):
+        if get_ident() != self._thread or not (self.draws or self.loading):
             return seed
         if sys._getframe(3).f_globals.get("__name__") == "tempfile":
             self._naming_files[id(generator)] = generator
@@ -197,21 +198,42 @@ class RngWatcher(ExitStack):
             self.patch(kind, name, method)
             self.patch(random, name, getattr(_SHARED, name))
 
+    def _patch_unlisted(self) -> None:
+        """The sources of chance that can only be noticed."""
+        clock = partial(watched_clock, on_read=self._on_read, on_use=self._on_use)
+        reading = partial(watched_reading, on_read=partial(self.notice, Doubt.SURROUNDINGS))
+        sources: list[tuple[str, Sequence[str], Callable[[Any], object], Doubt]] = [
+            ("os", ["urandom", "getrandom"], self._noticing, Doubt.OTHER_GENERATOR),
+            ("random", ["_urandom"], self._noticing, Doubt.OTHER_GENERATOR),
+            ("timeit", ["default_timer"], clock, Doubt.CLOCK),
+            ("time", CLOCKS, clock, Doubt.CLOCK),
+            *((module, names, reading, Doubt.SURROUNDINGS) for module, names in READINGS.items()),
+        ]
+        for module, names, watch, doubt in sources:
+            for name in names:
+                if original := getattr(sys.modules.get(module), name, None):
+                    self.unlisted[id(original)] = doubt
+                    self.patch(sys.modules[module], name, watch(original))
+        for kind, name in ((datetime, "now"), (datetime, "utcnow"), (date, "today")):
+            real = vars(kind)[name]
+            self.callback(_set_on_built_in, kind, name, real)
+            _set_on_built_in(kind, name, _WatchedClassMethod(real, clock))
+
     def _patch_numpy(self) -> None:
         from perfectplay.agents.adapters.functions.numpy_rng import watch_numpy
 
         with self.paused():
             watch_numpy(self)
 
-    def _noticing(self, entropy: Callable[[int], bytes]) -> Callable[[int], bytes]:
-        def urandom(size: int, /) -> bytes:
+    def _noticing(self, entropy: Callable[..., bytes]) -> Callable[..., bytes]:
+        def urandom(*arguments: int) -> bytes:
             self.notice(Doubt.OTHER_GENERATOR)
-            return entropy(size)
+            return entropy(*arguments)
 
         return urandom
 
     def _on_read(self) -> bool:
-        watched = threading.get_ident() == self._thread and bool(self.draws or self.loading)
+        watched = get_ident() == self._thread and bool(self.draws or self.loading)
         self.read_clock |= watched and self.draws is not None
         return watched
 
@@ -224,6 +246,20 @@ def _plain(state: Any) -> object:
     if isinstance(state, dict | tuple):
         return [_plain(part) for part in (state.values() if isinstance(state, dict) else state)]
     return state.tolist() if hasattr(state, "tolist") else state
+
+
+def _set_on_built_in(kind: type, name: str, value: object) -> None:
+    """`setattr` for a type that is written in C, and refuses it."""
+    gc.get_referents(vars(kind))[0][name] = value
+    ctypes.pythonapi.PyType_Modified(ctypes.py_object(kind))
+
+
+class _WatchedClassMethod:
+    def __init__(self, real: Any, watch: Callable[[Any], object]) -> None:
+        self._real, self._watch = real, watch
+
+    def __get__(self, instance: object, kind: type) -> object:
+        return self._watch(self._real.__get__(instance, kind))
 
 
 class _AfterImport:

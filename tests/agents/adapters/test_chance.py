@@ -11,11 +11,15 @@ import subprocess
 import sys
 import threading
 import time
+import timeit
+import uuid
+from os import getppid
 from pathlib import Path
 from random import random as uniform
 from time import perf_counter
 
 import numpy as np
+import psutil
 import pytest
 
 import perfectplay as pp
@@ -24,6 +28,7 @@ from naive import GAMES
 GAME, START = "mnk:1x5:2", "....."
 BEST = {board: GAMES[GAME].best_move(board) for board in GAMES[GAME].open_boards()}
 mine, modern, legacy = random.Random(5), np.random.default_rng(), np.random.RandomState(5)
+NOW = datetime.datetime.now
 THIRDS, SKEWED = [1 / 3] * 3 + [0, 0], [0.5, 0.3, 0.2, 0, 0]
 
 
@@ -120,6 +125,25 @@ def in_a_thread():
         (lambda: int(time.time()) % 2, "clock"),
         (lambda: time.time_ns() % 2, "clock"),
         (lambda: datetime.datetime.now().second, "clock"),
+        (lambda: datetime.date.today(), "clock"),
+        (lambda: datetime.datetime.now().replace(microsecond=0).second, "clock"),
+        (lambda: NOW().microsecond, "clock"),
+        (lambda: (start := datetime.datetime.now()) - start > datetime.timedelta(9), "clock"),
+        (lambda: (datetime.datetime.now() + datetime.timedelta(1)).second, "clock"),
+        (lambda: datetime.datetime.now().timestamp() % 2, "clock"),
+        (lambda: int(datetime.datetime.now().strftime("%S")), "clock"),
+        (lambda: str(time.time())[-1], "clock"),
+        (lambda: time.time_ns() >> 3, "clock"),
+        (lambda: time.localtime(), "clock"),
+        (lambda: time.strftime("%S") == "61", "clock"),
+        (lambda: timeit.default_timer() > 0, "clock"),
+        (lambda: np.datetime64("now"), "clock"),
+        (lambda: os.getpid(), "surroundings"),
+        (lambda: getppid(), "surroundings"),
+        (lambda: os.times(), "surroundings"),
+        (lambda: threading.get_ident(), "surroundings"),
+        (lambda: uuid.uuid1(), "surroundings"),
+        (lambda: psutil.cpu_times, "surroundings"),
     ],
 )
 def test_other_chance_is_noticed_even_if_it_changes_no_answer(chance, kind):
@@ -136,7 +160,9 @@ def test_a_sampled_agent_with_no_fault_reads_as_one_sentence(cli):
 
 def test_timing_a_move_only_to_print_it_is_no_chance():
     def agent(board):
-        began = time.time()
+        began, start = time.time(), datetime.datetime.now()
+        print(start, f"{start:%H:%M}", start.strftime("%X"), time.strftime("%c"), str(began))
+        print(took := datetime.datetime.now() - start, f"{took} is {took.total_seconds():.2f} s")
         print(f"{time.time() - began:.3f} s, or {round((time.time() - began) * 1000, 1)} ms")
         return BEST[board]
 
@@ -162,6 +188,7 @@ def test_a_callable_that_cannot_be_copied_is_listed_too_and_the_generators_are_r
 
 ON_IMPORT = f"""
 import random, time
+from datetime import datetime
 {{}}
 ORDER = random.sample(range(5), 5)
 def move(board):
@@ -169,12 +196,25 @@ def move(board):
 """
 
 
-@pytest.mark.parametrize("seeding", ["", "random.seed(int(time.time()))"])
+@pytest.mark.parametrize(
+    "seeding",
+    ["", *(f"random.seed({seed})" for seed in ("int(time.time())", "datetime.now().microsecond"))],
+)
 def test_chance_on_import_is_refuted_by_a_start_that_loses(cli, seeding):
     Path("mine.py").write_text(ON_IMPORT.replace("{}", seeding))
     found = cli("audit", "mine.py:move", "--game", GAME, "--json").json
     assert (found["seats"]["X"]["sound"], found["seats"]["O"]["sound"]) == (False, None)
     assert found["seats"]["O"]["unproved"]["sound"]["kind"] == "chance-on-import"
+
+
+@pytest.mark.parametrize("reading", ["os.getpid()", "datetime.now().year"])
+def test_what_is_read_on_import_is_noticed(cli, reading):
+    Path("mine.py").write_text(
+        f"import os\nfrom datetime import datetime\nSLIPS = {reading} == 1\n"
+        f"def move(b): return b.index('.') if SLIPS else {BEST}[b]\n"
+    )
+    found = cli("audit", "mine.py:move", "--game", GAME, "--json").json
+    assert found["seats"]["X"]["unproved"]["optimal"]["kind"] == "chance-on-import"
 
 
 def test_a_file_that_seeds_its_import_is_one_agent(cli):

@@ -10,6 +10,7 @@ import pytest
 
 import perfectplay as pp
 from naive import GAMES
+from perfectplay.agents.adapters.functions import remembering
 
 GAME, START = "mnk:1x5:2", "....."
 BEST = {board: GAMES[GAME].best_move(board) for board in GAMES[GAME].open_boards()}
@@ -124,3 +125,28 @@ def test_a_command_for_rules_reads_their_text(cli):
 )
 def test_a_command_that_cannot_be_used_gets_one_sentence(cli, agent, cause):
     assert cli("audit", agent(), "--game", "mnk:1x3:2").refused(cause)
+
+
+def loading_once(table):
+    loaded = {}
+
+    def agent(board):
+        if not loaded:
+            loaded.update(table)
+        return loaded[board]
+
+    return agent
+
+
+def test_a_table_that_is_loaded_once_need_not_be_loaded_in_every_position(monkeypatch):
+    monkeypatch.setattr(remembering, "_SECONDS_IF_SETTLED", 0)
+    monkeypatch.setattr(remembering, "_SECONDS_TO_BE_SURE", 1e-9)
+    best = {
+        board: GAMES["tictactoe"].best_move(board) for board in GAMES["tictactoe"].open_boards()
+    }
+    assert pp.audit(loading_once(best), seat="X").optimal
+    off_its_games = pp.audit(loading_once(best | {"...OO.XX.": 0}), seat="X")
+    assert (off_its_games.faulty, off_its_games.optimal, off_its_games.sound) == (1, False, True)
+    seen = set()
+    growing = pp.audit(lambda board: seen.add(board) or best[board], seat="X")
+    assert growing.unproved["optimal"].kind == "not-restarted"
