@@ -40,15 +40,20 @@ def python_rules(game):
     return SimpleNamespace(**{name: rules[name] for name in six})
 
 
-def each_rule_once(game):
-    """The least that any solver must ask, of states that are known beforehand."""
-    rules = python_rules(game)
+def all_states(rules):
     states, seen = [rules.initial_state()], set()
     for state in states:
         for action in () if rules.terminal(state) else rules.actions(state):
             if (key := repr(child := rules.result(state, action))) not in seen:
                 seen.add(key)
                 states.append(child)
+    return states
+
+
+def each_rule_once(game):
+    """The least that any solver must ask, of states that are known beforehand."""
+    rules = python_rules(game)
+    states = all_states(rules)
 
     def work():
         for state in states:
@@ -58,6 +63,27 @@ def each_rule_once(game):
                 rules.player(state)
                 for action in rules.actions(state):
                     rules.result(state, action)
+        return {"positions": len(states)}
+
+    return work
+
+
+def bare_listing(game):
+    """The same calls, and the one look-up a move by which a solver must know a state again."""
+    rules = python_rules(game)
+
+    def work():
+        states = [rules.initial_state()]
+        seen = set(states)
+        for state in states:
+            if rules.terminal(state):
+                rules.utility(state)
+            else:
+                rules.player(state)
+                for action in rules.actions(state):
+                    if (child := rules.result(state, action)) not in seen:
+                        seen.add(child)
+                        states.append(child)
         return {"positions": len(states)}
 
     return work

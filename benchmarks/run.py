@@ -71,6 +71,9 @@ def comparisons(options):
             Side("peers.each_rule_once", (game,)),
         )
         yield f"solve the rules of {game}", "each rule called once", True, 0.67, *sides, 0
+        if game in ("games/wild.py", "nim:5,7,9,11"):
+            bare = Side("peers.bare_listing", (game,))
+            yield f"solve the rules of {game}", "a bare listing", True, None, sides[0], bare, 0
     ours = Side("ours.mlp", (150_000,), 150_000, one_core=True)
     theirs = Side("peers.ttt_rl", (options.ttt_rl, 150_000), 150_000, one_core=True)
     yield "mlp, a game", "ttt-rl", options.ttt_rl, 3, ours, theirs, 0.1
@@ -147,7 +150,7 @@ def against_peers(options, wanted):
                 duration(theirs),
                 duration(ours),
                 ratio,
-                f"{target:,}x",
+                f"{target:,}x" if target else "",
                 f"{their_peak / 1e6:,.0f}",
                 f"{our_peak / 1e6:,.0f}",
             )

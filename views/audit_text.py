@@ -88,6 +88,7 @@ def _faults(audit: Audit) -> Iterator[list[str]]:
         yield ["Most telling mistakes:"]
     for mistake in mistakes:
         board = picture_of(audit.game, mistake.position, mistake.move)
+        board += map(printable, audit.game.caption(mistake.position, mistake.move))
         width = max(map(len, board))
         rows = zip_longest(board, describe_mistake(mistake, audit), fillvalue="")
         yield [f"  {left.ljust(width)}   {words}".rstrip() for left, words in rows]
@@ -97,5 +98,6 @@ def _steps(audit: Audit, story: Story) -> list[str]:
     game, panels = audit.game, []
     for before, move, after in zip(story.positions, story.moves, story.positions[1:], strict=False):
         picture = picture_of(game, before if isinstance(game, LineGame) else after, move)
+        picture += map(printable, game.caption(before, move))
         panels.append([f" {game.seat_to_move(before)}: {move_name(audit.policy, move)}", *picture])
     return list(panel_lines(panels)) if panels else []

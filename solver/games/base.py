@@ -73,9 +73,9 @@ class Game(ABC):
     def draw(self, position: str, move: Move = None) -> list[str]:
         """A position as lines of one length, with the place of a move marked if it has one."""
 
-    @abstractmethod
-    def draw_move(self, position: str, move: Move) -> list[str]:
-        """The position after a move, with that marked; as it stands if the move is not legal."""
+    def caption(self, position: str, move: Move) -> list[str]:
+        """Lines that say what a move does, where it is only a number and no picture marks it."""
+        return []
 
     def text_of(self, move: Move) -> str:
         return str(move)

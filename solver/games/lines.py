@@ -200,6 +200,7 @@ class LineGame(Game):
         return self._draw(position, self.landing_cell(position, move))
 
     def draw_move(self, position: str, move: Move) -> list[str]:
+        """The position after a move, with that marked; as it stands if the move is not legal."""
         cell = self.landing_cell(position, move)
         return self._draw(position if cell is None else self.after(position, move), cell)
 

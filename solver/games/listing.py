@@ -3,10 +3,9 @@
 import gc
 import math
 import random
-from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import count, repeat
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,10 +14,9 @@ from perfectplay.solver.games.base import OPEN
 from perfectplay.solver.games.edges import MAX_PLIES, EdgeList, Layered, Loop, TooLong, in_layers
 from perfectplay.solver.games.rules import Rules
 from perfectplay.solver.games.states import (
-    Keys,
+    Key,
     freeze,
-    frozen_each,
-    quickest_keys,
+    quickest_key,
     text_of,
 )
 from perfectplay.support.arrays import Ints
@@ -36,14 +34,17 @@ class Listing(NamedTuple):
     layered: Layered
     states: list[Any]  # [node]
     actions: Sequence[Any]  # [column]
-    keys: Keys
+    key: Key | None  # None if states are their own keys
+
+    def key_of(self, state: Any) -> Hashable:
+        return self.key(state) if self.key else state
 
 
 def list_states(rules: Rules, name: str) -> Listing:
     with _without_collecting_garbage():
         with suppress(_NeedsFreezing):
             return _Lister(rules, name).run()
-        return _Lister(rules, name, frozen_each).run()
+        return _Lister(rules, name, freeze).run()
 
 
 @contextmanager
@@ -74,16 +75,15 @@ class _Answers(NamedTuple):
 class _Lister:
     """A breadth-first search. Nodes and actions are numbered as they are met."""
 
-    def __init__(self, rules: Rules, name: str, keys: Keys | None = None) -> None:
+    def __init__(self, rules: Rules, name: str, key: Key | None = None) -> None:
         self.rules, self.name = rules, name
         try:
             self.states = [rules.initial_state()]
         except Exception as error:
             cause = describe_exception(error)
             raise InputError(f"In {name}, initial_state raised {cause}.") from error
-        self.keys = rules.keys or keys or quickest_keys(self.states[0])
-        self.nodes: dict[Hashable, int] = defaultdict(count(1).__next__)
-        self.nodes[self._key(self.states[0])] = 0
+        self.key = rules.key or key or quickest_key(self.states[0])
+        self.nodes = {self._key(self.states[0]): 0}
         self.action_numbers: dict[Hashable, int] = {}
         self.actions: list[Any] = []
         self.seats: dict[Hashable, int] = {}
@@ -120,15 +120,13 @@ class _Lister:
             self._ask_again(node, edges)
         actions, columns = _in_order(self.actions, self.rules.columns)
         layered = self._in_layers(edges._replace(columns=columns[edges.columns]))
-        return Listing(
-            layered, [self.states[n] for n in layered.order.tolist()], actions, self.keys
-        )
+        return Listing(layered, [self.states[n] for n in layered.order.tolist()], actions, self.key)
 
     def _expand(self, states: list[Any]) -> None:
         """Ask the rules about the next states, once each, and add the states that they lead to."""
         _, player, actions, result, terminal, utility, *_ = self.rules
-        first, known, keys = len(self.counts), self.states, self.keys
-        node_of = self.nodes.__getitem__
+        first, known, key, nodes = len(self.counts), self.states, self.key, self.nodes
+        unused = len(known)  # the next node's number
         labels, moves, children = [], [], []
         for state in states:
             try:
@@ -138,31 +136,30 @@ class _Lister:
                     labels.append(_NOBODY)
                     continue
                 labels.append(player(state))
-                options = list(actions(state))
-                reached = list(map(result, repeat(state), options))
-                nodes = list(map(node_of, keys(reached)))
+                options = [*actions(state)]
+                for action in options:
+                    child = result(state, action)
+                    children.append(node := nodes.setdefault(key(child) if key else child, unused))
+                    if node == unused:
+                        known.append(child)
+                        unused += 1
             except InputError:
                 raise
             except Exception as error:
-                if isinstance(error, TypeError) and keys not in (frozen_each, self.rules.keys):
+                if isinstance(error, TypeError) and key is not freeze and not self.rules.key:
                     raise _NeedsFreezing from None
                 self._check_unaltered(states, first)
                 self._ask_carefully(state)  # which names the rule
                 raise self._changes("its rules", state) from error
             if not options:
                 raise self._no_action(state)
-            if len(self.nodes) > len(known):
-                for node, child in zip(nodes, reached, strict=True):
-                    if node == len(known):
-                        known.append(child)
             moves += options
-            children += nodes
             self.counts.append(len(options))
             self.results.append(OPEN)
         self._check_unaltered(states, first)
         self.movers += self._seats(labels, states)
         self.moves.append(self._number_actions(moves))
-        self.children.append(np.array(children, np.int32))
+        self.children.append(np.fromiter(children, np.int32, len(children)))
 
     def _number_actions(self, moves: list[Any]) -> Ints:
         with suppress(TypeError, KeyError):  # nearly always, each is its own key and is known
@@ -200,9 +197,7 @@ class _Lister:
         )
 
     def _key(self, state: Any) -> Hashable:
-        if self.rules.keys:
-            return next(iter(self.keys([state])))
-        return self._freeze(state, "state")
+        return self.rules.key(state) if self.rules.key else self._freeze(state, "state")
 
     def _freeze(self, value: Any, what: str) -> Hashable:
         try:
@@ -215,9 +210,9 @@ class _Lister:
             ) from None
 
     def _check_unaltered(self, states: list[Any], first: int) -> None:
-        if self.keys not in (iter, self.rules.keys):
-            for node, (state, key) in enumerate(zip(states, self.keys(states), strict=True), first):
-                if self.nodes.get(key) != node:
+        if self.key and not self.rules.key:
+            for node, state in enumerate(states, first):
+                if self.nodes.get(self.key(state)) != node:
                     raise InputError(
                         f"In {self.name}, result or another rule alters the state that it is "
                         f"given, and left one as {_shown(state)}; change a copy.deepcopy of it."

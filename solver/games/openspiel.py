@@ -1,7 +1,7 @@
 """OpenSpiel's games, as rules."""
 
 import os
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -52,17 +52,16 @@ def rules_of_openspiel(game: Any) -> Rules:
     mover_of, legal_in = kind.current_player, kind.legal_actions
     moves: dict[Hashable, list[int]] = {}
 
-    def keys(states: Sequence[Any]) -> list[Hashable]:
+    def key(state: Any) -> Hashable:
         """A state's text need not say who is to move, or who has won."""
-        found: list[Hashable] = []
-        for state in states:
-            text, mover, legal = text_of(state), mover_of(state), legal_in(state)
-            found.append((text, mover) if legal else (text, tuple(state.returns())))
-            if moves.setdefault(found[-1], legal) != legal:
-                raise InputError(
-                    f"In {name_of(game)} the legal moves depend on earlier ones that a state's "
-                    f"text leaves out, as after {state.history()}, so states cannot be told apart."
-                )
+        if not (legal := legal_in(state)):
+            return text_of(state), *state.returns()
+        found = text_of(state), mover_of(state)
+        if moves.setdefault(found, legal) != legal:
+            raise InputError(
+                f"In {name_of(game)} the legal moves depend on earlier ones that a state's "
+                f"text leaves out, as after {state.history()}, so states cannot be told apart."
+            )
         return found
 
     def tensor(state: Any) -> Any:
@@ -77,9 +76,10 @@ def rules_of_openspiel(game: Any) -> Rules:
         utility=lambda state: state.player_return(first) - state.player_return(1 - first),
         show=str,
         features=tensor if about.provides_observation_tensor else None,
-        keys=keys,
+        key=key,
         copy=kind.clone,
         columns=game.num_distinct_actions(),
+        action_name=kind.action_to_string,
     )
 
 

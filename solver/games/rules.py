@@ -1,7 +1,7 @@
 """Rules as Python functions: the textbook's six, or the methods of an AIMA `Game`."""
 
 import io
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import redirect_stdout
 from copy import deepcopy
 from operator import attrgetter
@@ -24,9 +24,10 @@ class Rules(NamedTuple):
     canonical: Callable[[Any], Any] | None = None
     features: Callable[[Any], Any] | None = None
     # For states that Python cannot look into:
-    keys: Callable[[Sequence[Any]], Iterable[Hashable]] | None = None
+    key: Callable[[Any], Hashable] | None = None
     copy: Callable[[Any], Any] = deepcopy
     columns: int = 0  # actions are numbered from 0 up to this
+    action_name: Callable[[Any, Any], str] | None = None  # of such a number, in a state
 
     def picture(self, state: object) -> str | None:
         if self.show is None:

@@ -100,7 +100,7 @@ class RulesGame(Game):
         """From a position's text, whatever its spaces, or from one of the rules' own states."""
         node = None
         with suppress(TypeError, AttributeError, RecursionError):
-            node = self._by_key.get(next(iter(self.listing.keys([position]))))
+            node = self._by_key.get(self.listing.key_of(position))
         if node is None and isinstance(position, str):
             node = self._by_text.get(position, self._by_text.get("".join(position.split())))
         if node is None:
@@ -151,8 +151,10 @@ class RulesGame(Game):
         lines = (picture or self._texts[node]).expandtabs().strip("\n").splitlines() or [""]
         return [line.ljust(max(map(len, lines))) for line in lines]
 
-    def draw_move(self, position: str, move: Move) -> list[str]:
-        return self.draw(self.after(position, move) if self.is_legal(position, move) else position)
+    def caption(self, position: str, move: Move) -> list[str]:
+        if not self.rules.action_name or not self.is_legal(position, move):
+            return []
+        return [self.rules.action_name(self.own_state(self.parse(position)[0]), move)]
 
     @property
     def _edges(self) -> EdgeList:
@@ -172,7 +174,7 @@ class RulesGame(Game):
 
     @cached_property
     def _by_key(self) -> dict[Hashable, int]:
-        return {key: node for node, key in enumerate(self.listing.keys(self.listing.states))}
+        return {self.listing.key_of(state): node for node, state in enumerate(self.listing.states)}
 
     @cached_property
     def _by_text(self) -> dict[str, int]:
@@ -184,7 +186,7 @@ class RulesGame(Game):
     @cached_property
     def _texts(self) -> list[str]:
         """Where two states read alike, the mover is added, and failing that a number."""
-        opaque = self.rules.keys is not None
+        opaque = self.rules.key is not None
         texts = [text_of(str(s).strip("\n") if opaque else s) for s in self.listing.states]
         for suffix in (lambda n: f" ({SEATS[self._edges.movers[n]]} to move)", " #{}".format):
             uses = Counter(texts)
@@ -216,7 +218,7 @@ class RulesGame(Game):
         return [self._ask(rule, function, node) for node in nodes]
 
     def _ask(self, rule: str, function: Callable[[Any], Any], node: int) -> Any:
-        state = self.listing.states[node] if self.listing.keys is iter else self.own_state(node)
+        state = self.listing.states[node] if self.listing.key is None else self.own_state(node)
         try:
             return function(state)
         except Exception as error:

@@ -1,15 +1,14 @@
 """A user's states and actions as keys, as text and as features, whatever they are made of."""
 
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Hashable, Iterator, Mapping, Set
 from enum import Enum
-from functools import partial
 from numbers import Number
 from typing import Any
 
 import numpy as np
 
-Keys = Callable[[Sequence[Any]], Iterable[Hashable]]
+Key = Callable[[Any], Hashable]
 _ATOMS = frozenset({int, float, bool, str, bytes, type(None)})
 
 
@@ -20,19 +19,18 @@ def is_plain(value: object) -> bool:
     )
 
 
-def frozen_each(values: Sequence[Any]) -> Iterable[Hashable]:
-    return map(freeze, values)
+def quickest_key(example: Any) -> Key | None:
+    """What `freeze` does, for values of this one's form, with as little work as may be.
 
-
-def quickest_keys(example: Any) -> Keys:
-    """What `frozen_each` gives, for values of this one's form, with as little work as may be."""
+    None if they are their own keys.
+    """
     if is_plain(example):
-        return iter
+        return None
     if type(example) is list and all(map(is_plain, example)):
-        return partial(map, tuple)
+        return tuple
     if type(example) is list and all(type(r) is list and is_plain(tuple(r)) for r in example):
-        return lambda values: [tuple(map(tuple, rows)) for rows in values]
-    return frozen_each
+        return lambda rows: tuple(map(tuple, rows))
+    return freeze
 
 
 def freeze(value: Any) -> Hashable:

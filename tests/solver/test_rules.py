@@ -266,6 +266,12 @@ def test_go_is_solved_with_its_history():
     assert pp.solve(game).positions == states(game.new_initial_state())
 
 
+def test_an_openspiel_move_is_named_under_its_picture(cli):
+    pytest.importorskip("pyspiel")
+    printed = cli("audit", "random", "--game", "openspiel:nim(pile_sizes=2;2)").out
+    assert "pile:1, take:2;" in printed
+
+
 def test_openspiel_states_that_read_alike_but_play_differently_are_refused(monkeypatch):
     pytest.importorskip("pyspiel")
     from open_spiel.python.games import tic_tac_toe

@@ -50,7 +50,7 @@ class RulesBoards:
         from perfectplay.solver.games.states import freeze
 
         try:
-            return self._rules.keys is None and freeze(board) != freeze(self.board(question))
+            return self._rules.key is None and freeze(board) != freeze(self.board(question))
         except (TypeError, RecursionError):
             return True
 
