@@ -68,7 +68,7 @@ def resolve(
             why = "ran out of its --timeout, or hung or crashed too often"
         raise InputError(f"The agent {policy.name} {why}, so it can be audited but cannot play.")
     if not set(seats or ()) <= set(policy.seats):
-        raise InputError(f"The program {policy.name} plays only as {SEATS[policy.seats[0]]}.")
+        raise InputError(f"The agent {policy.name} plays only as {SEATS[policy.seats[0]]}.")
     return policy if policy is agent else require_fit(policy)
 
 
@@ -159,9 +159,9 @@ def _in_selection(
 
 
 def check_seats(policy: Policy, seats: tuple[int, ...]) -> None:
-    """Refuse a recorded function in a seat for which it was not asked."""
+    """Refuse a recorded agent in a seat that it does not play, or for which it was not asked."""
     if unasked := set(seats) - set(policy.seats):
         raise InputError(
-            f"The agent {policy.name} was not asked to play {SEATS[min(unasked)]}; "
+            f"The agent {policy.name} was not asked to play {SEATS[min(unasked)]}, or cannot; "
             "name its seat, or make it again for both."
         )

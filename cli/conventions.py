@@ -31,7 +31,7 @@ _FLAGS: dict[str, tuple[Any, str | None, str]] = {
     "mask": (bool, None, "Drop illegal moves from its probabilities, and renormalise."),
     "pair": (str, "ORDER", "What a returned pair is: row,column or move,score or score,move."),
     "unlisted": (str, "zero|never", "A move that is left out scores zero, or is never played."),
-    "viewpoint": (str, "mover|previous|X", "Whom its numbers favour."),
+    "viewpoint": (str, "mover|previous|X|O", "Whom its numbers favour."),
     "ties": (str, "RULE", "Between equal scores: split (the default) or first."),
     "batch": (bool, None, "The function takes many boards at once, and answers each."),
     "timeout": (float, "SECONDS", "The time for one move; 60 by default."),

@@ -19,7 +19,7 @@ _CHOICES = {
     "returns": (*_POLICIES, "value", *(f"{form},value" for form in _POLICIES)),
     "pair": PAIRS,
     "unlisted": ("zero", "never"),
-    "viewpoint": ("mover", "previous", "X"),
+    "viewpoint": ("mover", "previous", "X", "O"),
     "ties": ("split", "first"),
 }
 _NUMBER = re.compile(r"[-+]?[0-9]{1,15}(\.[0-9]{0,15})?")

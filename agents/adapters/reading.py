@@ -34,12 +34,12 @@ def record(
     how: Conventions,
     plan: Plan | None = None,
 ) -> Recorded:
-    """A whole program may be recorded for fewer seats: those that it plays."""
+    """A whole program or a table may be recorded for fewer seats: those that it plays."""
     if isinstance(agent, Mapping | np.ndarray) or is_frame(agent):
-        return _read_table(agent, "table", "the table", game, how)
+        return _read_table(agent, "the table", game, seats, how)
     text = os.fspath(agent) if isinstance(agent, str | os.PathLike) else ""
     if os.path.isfile(text) and not text.lower().endswith(_PROGRAMS):  # noqa: PTH113 (never raises)
-        return _read_table(text, Path(text).stem, text, game, how)
+        return _read_table(text, text, game, seats, how)
     check_for_function(how, game)
     if callable(agent) or openspiel.is_openspiel(agent):
         first = agent[0] if isinstance(agent, list | tuple) else agent
@@ -80,12 +80,14 @@ def split_source(text: str) -> Source | None:
     return Source(home, name) if named and not text.lower().endswith(_PROGRAMS) else None
 
 
-def _read_table(source: Any, name: str, label: str, game: Game, how: Conventions) -> Recorded:
+def _read_table(
+    source: Any, label: str, game: Game, seats: tuple[int, ...], how: Conventions
+) -> Recorded:
     from perfectplay.agents.adapters.tables.matching import read_table
 
     if how.has_values and how.returns != "value":
         raise InputError(f"--returns {how.returns} is for a function; a table holds one of them.")
-    return read_table(source, name, label, game, how)
+    return read_table(source, label, game, seats, how)
 
 
 def _record_source(

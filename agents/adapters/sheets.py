@@ -2,6 +2,7 @@
 
 import csv
 import io
+import logging
 import math
 import os
 import re
@@ -24,6 +25,9 @@ Row: TypeAlias = tuple[int, Sequence[Any]]  # its number in the file, and its ce
 _SEPARATOR_LINE = re.compile(r"sep=(.)\s*", re.IGNORECASE)  # Excel's own way to name it
 _PACKED = (".parquet", ".xlsx", ".xlsm")
 _GUARDED = tuple(f"'{start}" for start in FORMULA_STARTS)
+
+# Its remark on bytes that are no text would stand in front of our own message.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 def read_rows(source: Any, fits: Callable[[list[Row]], object] = bool) -> Iterator[Row]:

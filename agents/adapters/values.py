@@ -16,17 +16,20 @@ from perfectplay.solver.games.base import Game, States, for_seat
 from perfectplay.support.arrays import Array, Floats, Ints
 
 _UNREADABLE = Failure(Outcome.INVALID, "")
+_FIXED = {"X": 1, "O": -1}  # the viewpoints that are always one seat's
 
 
 def favour(viewpoint: str | None, seats: Ints | int) -> Any:
     """The factor that turns a board's number into a value for its side to move."""
-    return for_seat(seats) if viewpoint == "X" else -1 if viewpoint == "previous" else 1
+    if viewpoint in _FIXED:
+        return _FIXED[viewpoint] * for_seat(seats)
+    return -1 if viewpoint == "previous" else 1
 
 
 def favour_after(viewpoint: str | None, seats: Ints | int, next_seats: Ints) -> Any:
     """The factor that turns the number of the board after a move into a value for who made it."""
-    if viewpoint == "X":
-        return for_seat(seats)
+    if viewpoint in _FIXED:
+        return favour(viewpoint, seats)
     return 1 if viewpoint == "previous" else np.where(next_seats == seats, 1, -1)
 
 

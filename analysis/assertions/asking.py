@@ -11,7 +11,7 @@ from perfectplay.agents.adapters.functions.plans import Plan, evenly_drawn, own_
 from perfectplay.agents.adapters.recorded import Recorded
 from perfectplay.agents.line_up import settle_game
 from perfectplay.agents.policy import Policy
-from perfectplay.agents.resolve import Agent, to_policy
+from perfectplay.agents.resolve import Agent, check_seats, to_policy
 from perfectplay.analysis.audits.reasons import Reason
 from perfectplay.solver.games.base import parse_seats
 from perfectplay.solver.games.names import GameLike
@@ -48,10 +48,13 @@ class Request(NamedTuple):
 
         def asked(plan: Plan | None, **positions: object) -> list[Policy]:
             how: dict[str, Any] = {**self.conventions, **positions}
-            return [
+            policies = [
                 to_policy(agent, game, seats=self.seats, seed=self.seed, plan=plan, **how)
                 for agent in agents
             ]
+            for policy in policies:  # a program or a table may play one seat only
+                check_seats(policy, self.seats)
+            return policies
 
         wanted = parse_conventions(self.conventions).positions
         if is_sampled(game, wanted):  # as an audit would be

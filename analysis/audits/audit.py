@@ -367,11 +367,12 @@ def audit(
     boards and moves, and how it is asked: style, board, marks, relative, one_based, returns, mask,
     pair, unlisted, viewpoint, ties, batch, timeout, samples, positions and adapter.
     """
-    policy = to_policy(agent, game, seats=(seats := parse_seats(seat)), seed=seed, **conventions)
+    seats = None if seat is None else parse_seats(seat)
+    policy = to_policy(agent, game, seats=seats, seed=seed, **conventions)
     if name is not None:
         policy = copy(policy)
         policy.name = str(name)
-    return Audit(policy, policy.seats if findings_of(policy).adapter and seat is None else seats)
+    return Audit(policy, seats or policy.seats)
 
 
 def _both(verdicts: Iterable[bool | None]) -> bool | None:

@@ -37,11 +37,12 @@ def tabulate(
     """
     import pandas as pd
 
-    seats = parse_seats(seat)
+    seats = None if seat is None else parse_seats(seat)
     if out is not None:
         check_table_path(out)
         check_not_input(out, [agent])
     policy = resolve(agent, game, seats=seats, seed=seed, **conventions)
+    seats = seats or policy.seats
     if policy.sampled and not conventions.get("samples"):
         raise InputError(
             f"{policy.name} chooses at random, and a table of its sampled moves would pass for "

@@ -12,10 +12,16 @@ _ERRORS = 5  # and by how many standard errors
 # By the viewpoint in use and the seats that are wrong, the one in which they would be right.
 _BETTER = {
     ("mover", "O"): "X",
+    ("mover", "X"): "O",
     ("mover", "X and O"): "previous",
     ("X", "O"): "mover",
     ("X", "X"): "previous",
+    ("X", "X and O"): "O",
+    ("O", "X"): "mover",
+    ("O", "O"): "previous",
+    ("O", "X and O"): "X",
     ("previous", "X"): "X",
+    ("previous", "O"): "O",
     ("previous", "X and O"): "mover",
 }
 

@@ -1,11 +1,13 @@
 """Tables in which a board is a number in base 3, with a digit for each cell."""
 
-from collections.abc import Collection
-from numbers import Integral
+import re
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
+from perfectplay.agents.adapters.tables.keys import GridKeys
+from perfectplay.agents.adapters.tables.numerals import unwrapped
 from perfectplay.agents.adapters.tables.table import Table
 from perfectplay.solver.games.base import Game
 from perfectplay.solver.games.lines import LineGame
@@ -13,19 +15,34 @@ from perfectplay.support.arrays import Array, Ints
 from perfectplay.support.errors import InputError
 
 _CLEARLY = 1.25  # times the evidence for the other order of digits
+_WHOLE = re.compile(r"(-?[0-9]{1,18})(?:\.0+)?")
 
 
 def board_count(game: Game) -> int:
     return 3**game.cells if isinstance(game, LineGame) else 0
 
 
-def is_numbered(keys: Collection[Any], game: Game) -> bool:
-    """Whether keys are such numbers, and not their digits, as in 100020001."""
-    count = board_count(game)
-    texts = (str(key) if isinstance(key, Integral | str) else "" for key in keys)
-    if not all(text.isdecimal() and len(text) < 12 and int(text) < count for text in texts):
-        return False
-    return any(set(str(key)) - set("012") for key in keys)
+def whole_number(key: object) -> int | None:
+    """Also of 9841.0, which is what a sum over an array of floats gives."""
+    found = _WHOLE.fullmatch(unwrapped(str(key)).strip())
+    return int(found[1]) if found else None
+
+
+def board_numbers(keys: Iterable[object], game: Game) -> list[int] | None:
+    """The keys, if all are such numbers, and not their digits, as in 100020001."""
+    numbers = []
+    for key in keys:
+        if (number := whole_number(key)) is None:
+            return None
+        numbers.append(number)
+    if not any(set(str(number)) - set("-012") for number in numbers):
+        return None
+    offset = _offset(numbers, game)
+    return (
+        numbers
+        if min(numbers) + offset >= 0 and max(numbers) + offset < board_count(game)
+        else None
+    )
 
 
 def read_array(table: Table, array: Array) -> None:
@@ -42,15 +59,22 @@ def read_array(table: Table, array: Array) -> None:
 
 
 def read_numbered(table: Table, numbers: list[int], answers: list[Any]) -> None:
-    """The digits become the marks 0, 1 and 2."""
-    game = table.game
-    assert isinstance(game, LineGame)
+    """The digits become the marks: 0, 1 and 2, or -1, 0 and 1 if some numbers are negative."""
+    game, keys = table.game, table.keys
+    assert isinstance(game, LineGame) and isinstance(keys, GridKeys)
+    offset = _offset(numbers, game)
+    digits = (np.array(numbers)[:, None] + offset) // 3 ** np.arange(game.cells) % 3
+    if len(numbers) < board_count(game) / 2 and not _take_turns(digits):
+        raise InputError(
+            f"The keys of {table.name} are numbers, such as {numbers[-1]}, but not those of boards "
+            "in base 3; save it as a dict from boards, or audit a function that looks it up."
+        )
     for number, answer in zip(numbers, answers, strict=True):
         table.add_row(number, number, number)
         table.add_answer(answer)
-    digits = np.array(numbers)[:, None] // 3 ** np.arange(game.cells) % 3
     lowest = table.holds in ("values", None) or _first_cell_is_lowest(table, game, digits)
-    letters = (digits if lowest else digits[:, ::-1]) + ord("0")
+    marks = np.array([ord(keys.letter(digit - bool(offset))) for digit in range(3)])
+    letters = marks[digits if lowest else digits[:, ::-1]]
     table.boards = letters.astype(np.uint32, order="C").view(f"U{game.cells}")[:, 0].tolist()
     table.notes.append(
         f"Boards are read as numbers in base 3, whose {'lowest' if lowest else 'highest'} digit is "
@@ -58,6 +82,20 @@ def read_numbered(table: Table, numbers: list[int], answers: list[Any]) -> None:
         + " If it is the last, turn each board shown by half a circle."
         * (table.holds == "values")
     )
+
+
+def _offset(numbers: list[int], game: Game) -> int:
+    """What adds 1 to each digit, if they are -1, 0 and 1."""
+    return board_count(game) // 2 if min(numbers) < 0 else 0
+
+
+def _take_turns(digits: Ints) -> bool:
+    """Whether two digits are about equally many in nearly every board, as two players' marks are.
+
+    That is so in only half of any other numbers, such as the places of boards in a list.
+    """
+    counts = np.array([(digits == digit).sum(axis=1) for digit in range(3)])
+    return bool((abs(counts - np.roll(counts, 1, axis=0)) <= 1).mean(axis=1).max() >= 0.9)
 
 
 def _first_cell_is_lowest(table: Table, game: LineGame, digits: Ints) -> bool:

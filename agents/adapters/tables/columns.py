@@ -114,12 +114,12 @@ def _read_in_order(table: Table, head: list[Row], rest: Iterable[Row]) -> None:
 def _read_by_number(table: Table, head: list[Row], rest: Iterable[Row]) -> None:
     """Rows of numbers alone, in the order of the boards in base 3 or each behind its number."""
     width = len(head[-1][1]) if head else 0
+    count = base_three.board_count(table.game)
+    if len(head) == 1 and width == count:  # the values are all on one line
+        head, width = [(1, [cell]) for cell in head[0][1]], 1
     if width not in (1, 2, table.game.moves, table.game.moves + 1):
         raise _no_boards(table)
-    rows, count = (
-        [cells for _, cells in chain(head, rest) if len(cells)],
-        base_three.board_count(table.game),
-    )
+    rows = [cells for _, cells in chain(head, rest) if len(cells)]
     if width in (1, table.game.moves) and count and len(rows) - count in (0, 1):
         try:
             array = np.array(rows[-count:], np.float64)
@@ -127,12 +127,12 @@ def _read_by_number(table: Table, head: list[Row], rest: Iterable[Row]) -> None:
             raise _no_boards(table) from None
         base_three.read_array(table, array)
         return
-    rows = rows[not str(rows[0][0]).isdecimal() :]  # without a header
-    keys = [cells[0] for cells in rows]
-    if width not in (2, table.game.moves + 1) or not base_three.is_numbered(keys, table.game):
+    rows = rows[base_three.whole_number(rows[0][0]) is None :]  # without a header
+    numbers = base_three.board_numbers((cells[0] for cells in rows), table.game)
+    if width not in (2, table.game.moves + 1) or not numbers:
         raise _no_boards(table)
     answers = [cells[1] if len(cells) == 2 else list(cells[1:]) for cells in rows]
-    base_three.read_numbered(table, list(map(int, keys)), answers)
+    base_three.read_numbered(table, numbers, answers)
 
 
 def _begin_rows(

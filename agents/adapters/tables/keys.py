@@ -58,14 +58,15 @@ class GridKeys:
         return self._board_in_text(key) if isinstance(key, str) else self._board(key)
 
     def padded(self, key: object) -> str | None:
-        """A key such as 000010002, which a spreadsheet has turned into the number 10002."""
+        """A key such as 000010002, which a spreadsheet or `int` has made the number 10002."""
         short = re.fullmatch(r"0|[12][012]*", str(key)) and len(str(key)) < self._cells
         return str(key).zfill(self._cells) if short else None
 
     def split(self, key: object) -> tuple[str, Any] | None:
         """A key of Q[board, move] as its two parts, also once it has been made text."""
         if isinstance(key, tuple) and len(key) > 1:
-            board = self.read(key[0] if len(key) == 2 else key[:-1])
+            head = key[0] if len(key) == 2 else key[:-1]
+            board = self.read(head) or self.padded(head)
             return (board, key[-1]) if board else None
         if not isinstance(key, str) or len(key) > _LONGEST_KEY:
             return None

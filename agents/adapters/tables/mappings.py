@@ -1,19 +1,24 @@
 """Tables that are dicts: keyed by board, or by (board, move)."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from perfectplay.agents.adapters.tables.base_three import is_numbered, read_numbered
+from perfectplay.agents.adapters.tables.base_three import board_numbers, read_numbered
 from perfectplay.agents.adapters.tables.keys import GridKeys
+from perfectplay.agents.adapters.tables.numerals import unwrapped
 from perfectplay.agents.adapters.tables.table import Table
 from perfectplay.support.errors import InputError
 
+_NUMBER_AND_MOVE = re.compile(r"\(?(-?[0-9.]+)[,_|:] ?([0-9]+|\([0-9]+, ?[0-9]+\))\)?")
+
 
 def read_mapping(table: Table, mapping: Mapping[Any, Any]) -> None:
-    if is_numbered(mapping, table.game):
-        read_numbered(table, list(map(int, mapping)), list(mapping.values()))
+    rows = _by_number(table, mapping) or mapping
+    if numbers := board_numbers(rows, table.game):
+        read_numbered(table, numbers, list(rows.values()))
         return
     keys, of_values, split = table.keys, table.how.returns == "value", 0
     for number, (key, value) in enumerate(mapping.items(), 1):
@@ -35,6 +40,18 @@ def read_mapping(table: Table, mapping: Mapping[Any, Any]) -> None:
             split += 1
     if split:
         _check_not_players(table)
+
+
+def _by_number(table: Table, mapping: Mapping[Any, Any]) -> dict[str, dict[str, Any]] | None:
+    """The moves' numbers for each board, if every key is a board's number and a move."""
+    rows: dict[str, dict[str, Any]] = {}
+    for key, value in mapping.items():
+        if not (found := _NUMBER_AND_MOVE.fullmatch(unwrapped(str(key)))):
+            return None
+        rows.setdefault(found[1], {})[found[2]] = value
+    moves = {move for row in rows.values() for move in row}
+    # Fewer would be the players, and more the second of two bitboards.
+    return rows if 2 < len(moves) <= table.game.moves else None
 
 
 def _check_not_players(table: Table) -> None:

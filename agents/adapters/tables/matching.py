@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ from perfectplay.agents.adapters.tables.readings import (
     likely_readings,
     marks_in,
 )
+from perfectplay.agents.adapters.tables.seats import has_preference, keep_to_seat
 from perfectplay.agents.adapters.tables.table import HoldsValues, Table
 from perfectplay.solver.games.base import Game
 from perfectplay.solver.games.lines import LineGame
@@ -40,24 +42,32 @@ _IGNORED = {
 }
 
 
-def read_table(source: Any, name: str, label: str, game: Game, how: Conventions) -> Recorded:
-    """`name` is for the agent, and `label` for messages."""
+def read_table(
+    source: Any, label: str, game: Game, seats: tuple[int, ...], how: Conventions
+) -> Recorded:
+    """`label` is for messages. Of two `seats`, one for which it has nothing is left out."""
     require_listed(game, "A table")
     if not isinstance(game, LineGame) and (how.marks or how.relative or how.one_based):
         raise InputError(
             f"--marks, --relative and --one-based are for games of lines; a table for {game} has "
             "its positions and actions."
         )
-    record = Recorded(game, name, (0, 1), how)
-    record.source = source if isinstance(source, str | os.PathLike) else None
+    path = source if isinstance(source, str | os.PathLike) else None
+    record = Recorded(game, Path(path).stem if path else "table", (0, 1), how)
+    record.source = path
     entries = _read_entries(source, label, record.graph, how)
     how, nodes = _settle_marks(entries, how)
     how = replace(how, returns=_meaning(entries, nodes, how))
     check_viewpoint(entries, how)
     record.outcomes[:] = Outcome.MISSING
+    played = set()
     for listed in entries.listed(nodes, how, strict=True):
         record.store(listed.block.nodes, _checked_play(entries, listed, how))
+        if has_preference(listed, how):
+            played.add(listed.block.seat)
     record.misfit = better_marks(entries, replace(how, viewpoint=how.viewpoint or "mover"))
+    if len(played) == 1 and not record.misfit:  # other marks may show the other seat's rows
+        keep_to_seat(record, played.pop(), seats, label)
     record.notes += entries.table.notes
     _note_ignored_rows(record, entries.table, nodes)
     if _has_no_mirror_images(entries, nodes):
@@ -119,6 +129,12 @@ def _settle_marks(entries: Entries, how: Conventions) -> tuple[Conventions, Ints
         raise InputError(f"There are no rows in {table.name}.")
     if not unreadable:
         problem = f"No row of {table.name} gives a move for a position of {table.game}"
+    elif isinstance(table.keys, GridKeys) and table.unreadable > total / 10:
+        raise InputError(
+            f"In {table.name}, {_first_unreadable(table, nodes[:0])} is not a board of "
+            f"{table.game}, with a mark for each cell; if the table is for another game, name its "
+            "--game, or else audit a function that looks it up."
+        )
     elif isinstance(table.keys, GridKeys):
         given = quoted(",".join(map(str, how.marks or "XO.")))
         problem = (

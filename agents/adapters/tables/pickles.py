@@ -41,10 +41,12 @@ def _refusal(name: str, found: str) -> InputError:
             f"{name} holds a model's weights ({found}), not a table; audit a function that loads "
             "the model and returns its move or its scores."
         )
-    advice = "to_csv" if found.startswith("pandas.") else "pickle.dump(dict(table), file)"
+    advice = "the table alone, as a dict, or its object's attributes, as vars(agent)"
+    if found.startswith("pandas."):
+        advice = "the table with to_csv"
     return InputError(
         f"{name} holds {found}, and only plain data is read from a pickle, since anything else "
-        f"could run code; save the table alone, with {advice}."
+        f"could run code; save {advice}."
     )
 
 

@@ -80,7 +80,7 @@ class Entries:
             numbers = self._by_move(entries[span], rows, first, strict)
             for block in self.graph.blocks_of(some):
                 at = some.searchsorted(block.nodes)
-                minimises = how.viewpoint == "previous" or (how.viewpoint == "X" and block.seat)
+                minimises = favour(how.viewpoint, block.seat) < 0
                 turned = minimises and how.returns in ("scores", "logits")
                 yield Listed(
                     block, -numbers[at] if turned else numbers[at], entries[span][first[at]]

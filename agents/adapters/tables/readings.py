@@ -22,6 +22,7 @@ _VIEWPOINTS = {
     "mover": "the side to move",
     "previous": "the side that just moved",
     "X": "always X",
+    "O": "always O",
 }
 
 
@@ -94,17 +95,17 @@ def better_marks(entries: Entries, how: Conventions) -> str | None:
 def check_viewpoint(entries: Entries, how: Conventions) -> None:
     """Without --viewpoint, numbers favour the side to move. Ask if the table says otherwise.
 
-    Boards' values are kept in all three ways, so they must show that they are of this one.
+    Boards' values are kept in all four ways, so they must show that they are of this one.
     """
     if len(_viewpoints(entries, how)) == 1:
         return
     merits = {name: _merit(entries, replace(how, viewpoint=name)) for name in _VIEWPOINTS}
     margin = merits["mover"].noise
-    mover, previous, x = (merit.optimal for merit in merits.values())
+    mover, previous, *fixed = (merit.optimal for merit in merits.values())
     if _has_values(entries):
-        settled = all(mover > other + margin or mover == other for other in (previous, x))
+        settled = all(mover > other + margin or mover == other for other in (previous, *fixed))
     else:  # a table that plays badly in both seats is taken at its word
-        settled = x <= mover + margin or previous > x + margin
+        settled = max(fixed) <= mover + margin or previous > max(fixed) + margin
     if not settled:
         best = max(merits, key=lambda name: merits[name].optimal)
         other = "previous" if best == "mover" else "mover"
@@ -120,7 +121,7 @@ def _viewpoints(entries: Entries, how: Conventions) -> list[str | None]:
     """Those that are still open, the most usual first."""
     if how.viewpoint or how.returns != "scores":
         return [how.viewpoint]
-    return ["previous", "X", "mover"] if _has_values(entries) else ["mover", "X"]
+    return ["previous", "X", "mover", "O"] if _has_values(entries) else ["mover", "X"]
 
 
 def _merit(entries: Entries, how: Conventions) -> Merit:

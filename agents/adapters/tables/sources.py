@@ -34,6 +34,7 @@ _OLD_PICKLE = re.compile(rb"\(*(\([dl]p[01]|c[\w.]+\r?\n\w+\r?\n(p[01]|q[\0\1])|
 _OTHER_FORMATS = {
     b"\x89HDF": "a model's weights in HDF5",
     b"MATLAB": "MATLAB's variables",
+    b"\xac\xed\0\5": "objects that Java serialised",
     b"SQLite format": "a database",
     b"\x1f\x8b": "compressed data",
 }
@@ -79,6 +80,9 @@ def find_table(data: Any, is_key: Callable[[object], object], name: str) -> Any:
     if isinstance(data, Mapping) and any(map(is_key, islice(data, HEAD))):
         return data
     tables = {label: part for label, part in _parts(data).items() if is_table(part, 1)}
+    if not tables:  # its keys may be numbers; or else it is these that a refusal should show
+        parts = _parts(data).items()
+        tables = {label: part for label, part in parts if _is_mapping(part) and len(part) > HEAD}
     if not tables:
         return data
     if sorted(map(heading, tables)) == ["o", "x"] and all(map(_is_mapping, tables.values())):

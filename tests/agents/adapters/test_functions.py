@@ -261,7 +261,7 @@ def test_partial_knowledge_is_refused_where_it_would_mislead():
         (lambda: pp.simulate("random", sample), "sample"),
         (lambda: pp.best_response(sample), "sample"),
         (lambda: pp.match("random", as_x), "not asked to play O"),
-        (lambda: pp.audit(as_x), "not asked to play O"),
+        (lambda: pp.audit(as_x, seat="O"), "not asked to play O"),
         (lambda: pp.Audit(as_x), "not asked to play O"),
         (lambda: pp.train("q", 10, against=reachable), "--positions all"),
         (lambda: reachable.move_probabilities(".X..O...."), "not asked about"),
