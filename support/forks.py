@@ -1,5 +1,6 @@
 """Work on several items at once in forks of this process, which can be stopped at any moment."""
 
+import gc
 import multiprocessing
 import signal
 import sys
@@ -88,6 +89,7 @@ def _serve(
     others: list[Connection],
     count: int,
 ) -> None:
+    gc.freeze()  # or each full collection would search, and so copy, all of the parent's objects
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the parent's to handle
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     parallel.sharers, progress.display = count, None

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from itertools import zip_longest
 
-from perfectplay.analysis.audits.audit import VERDICTS, Audit, SeatAudit
+from perfectplay.analysis.audits.audit import VERDICTS, Audit
+from perfectplay.analysis.audits.seats import SeatAudit
 from perfectplay.solver.games.lines import LineGame
 from perfectplay.support.errors import printable
 from perfectplay.views.columns import panel_lines, table_lines

@@ -9,9 +9,10 @@ from perfectplay.solver.games.base import Game, Move, winner
 
 if TYPE_CHECKING:
     from perfectplay.agents.policy import Policy
-    from perfectplay.analysis.audits.audit import Audit, SeatAudit
+    from perfectplay.analysis.audits.audit import Audit
     from perfectplay.analysis.audits.mistakes import Mistake
     from perfectplay.analysis.audits.own_games import EarliestMistake
+    from perfectplay.analysis.audits.seats import SeatAudit
     from perfectplay.solver.solution import Solution
 
 

@@ -103,7 +103,12 @@ def _record_source(
     if how.adapter and not source.is_file:
         raise InputError(f"An --adapter is for a file, and {source.home} is a module.")
     if how.adapter or not (source.name or how.style == "kaggle"):
-        return _record_program(source, game, seats, seed, how, plan)
+        from perfectplay.agents.adapters.programs.adapting import adapt
+
+        made = adapt(source, game, how, seats=seats if len(seats) == 1 else None)
+        found = record_function(made.loader, made.name, game, made.seats, made.how, seed, plan)
+        found.findings.adapter = made.adapter
+        return found
     try:
         name = source.name or Path(source.home).stem
         return record_function(NamedFunction(source), name, game, seats, how, seed, plan)
@@ -112,24 +117,6 @@ def _record_source(
             raise
         advice = f", or give just {source.home}, and the call is worked out from the file."
         raise Misfit(str(misfit).removesuffix(".") + advice) from None
-
-
-def _record_program(
-    source: Source,
-    game: Game,
-    seats: tuple[int, ...],
-    seed: int,
-    how: Conventions,
-    plan: Plan | None,
-) -> Recorded:
-    from perfectplay.agents.adapters.programs.adapting import adapt
-
-    adapted = adapt(source, game, how, seats=seats if len(seats) == 1 else None)
-    found = record_function(
-        adapted.loader, adapted.name, game, adapted.seats, adapted.how, seed, plan
-    )
-    found.findings.adapter = adapted.adapter
-    return found
 
 
 def check_for_function(how: Conventions, game: Game) -> None:

@@ -1,24 +1,23 @@
-"""An agent's verdicts: optimal, sound, unbeatable, each true or false only when proved."""
+"""An agent's audit: its verdicts in both seats, and its figures as numbers and tables."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from copy import copy
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from perfectplay.agents.adapters.functions.doubts import Doubt
 from perfectplay.agents.adapters.recorded import findings_of
 from perfectplay.agents.policy import Policy, Status
 from perfectplay.agents.resolve import Agent, check_seats, to_policy
 from perfectplay.analysis.audits.mistakes import Mistake, telling_mistakes
 from perfectplay.analysis.audits.notes import failure_counts, notes_on
-from perfectplay.analysis.audits.own_games import EarliestMistake, OwnGames
 from perfectplay.analysis.audits.positions import position_frames
-from perfectplay.analysis.audits.reasons import Reason, game_reasons, position_reasons, reasons_of
+from perfectplay.analysis.audits.reasons import reasons_of
+from perfectplay.analysis.audits.seats import SeatAudit, judge_sampled_seat, judge_seat
 from perfectplay.analysis.audits.values import (
     VALUE_TALLY_SHAPE,
     ValueFigures,
@@ -30,13 +29,11 @@ from perfectplay.analysis.audits.values import (
 from perfectplay.analysis.diagnosis import Diagnosis, diagnose
 from perfectplay.analysis.diagnosis.signs import wrong_sign
 from perfectplay.analysis.passes.judging import motifs_of
-from perfectplay.analysis.passes.response import opponent_payoffs
 from perfectplay.analysis.passes.sampling import survey_sample
-from perfectplay.analysis.passes.survey import Line, Survey
-from perfectplay.analysis.passes.tally import TALLY_LENGTH, Figures, figures, motif_counts, tally
-from perfectplay.solver.games.base import SEATS, Move, parse_seats
+from perfectplay.analysis.passes.survey import Survey
+from perfectplay.analysis.passes.tally import TALLY_LENGTH, figures, motif_counts, tally
+from perfectplay.solver.games.base import SEATS, parse_seats
 from perfectplay.solver.games.names import GameLike
-from perfectplay.solver.minimax import value_for
 from perfectplay.support.files import PathLike, check_not_input
 from perfectplay.support.intervals import share_interval
 from perfectplay.support.limits import check_fits
@@ -48,40 +45,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 VERDICTS = ("optimal", "sound", "unbeatable")
-
-
-@dataclass(frozen=True)
-class Results:
-    """The chances of each result, from the agent's side."""
-
-    win: float
-    draw: float
-    loss: float
-
-
-@dataclass(frozen=True)
-class SeatAudit(Figures):
-    optimal: bool | None
-    sound: bool | None
-    unbeatable: bool | None
-    worst_case_loss: float | None
-    refutation: list[Move] | None  # a game that shows the agent is not sound
-    refutation_is_shortest: bool | None  # whether a shorter one is ruled out
-    refutation_probability: float | None  # that the agent plays its part of it
-    loss: list[Move] | None  # a game that shows it is not unbeatable
-    shortest_loss: list[Move] | None  # the same game, if no shorter one does
-    earliest_mistake: EarliestMistake | None  # in its own games; sought only beside a sample
-    vs_random: Results | None
-    value_accuracy: float | None  # these two are None for an agent without values
-    value_mse: float | None
-    unproved: dict[str, Reason]  # for each verdict that is None
-
-    def headline(self) -> dict[str, float | None]:
-        """The figures about whole games, as flat columns."""
-        results = {
-            f"vs_random_{f.name}": getattr(self.vs_random, f.name, None) for f in fields(Results)
-        }
-        return {"worst_case_loss": self.worst_case_loss, **results}
 
 
 class Audit:
@@ -108,12 +71,15 @@ class Audit:
             led_to_unasked[surveyed.block.seat] |= bool(unasked.any())
         self.findings, self.doubts = findings_of(policy), reasons_of(policy)
         self.adapter = self.findings.adapter
-        self.seats = {
-            SEATS[seat]: self._audit_seat(survey, seat, led_to_unasked[seat])
-            if survey
-            else self._audit_sampled_seat(seat)
-            for seat in seats
-        }
+        self.seats: dict[str, SeatAudit] = {}
+        for seat in seats:
+            seen = figures(self._sums[:, seat].sum(axis=0))
+            values = value_figures(self._value_sums[:, seat])
+            self.seats[SEATS[seat]] = (
+                judge_seat(policy, seat, seen, values, survey, led_to_unasked=led_to_unasked[seat])
+                if survey
+                else judge_sampled_seat(policy, seat, seen, values)
+            )
         policy.rest()
         self.figures = total = figures(self._sums.sum(axis=(0, 1)))
         self.optimality, self.critical_optimality = total.optimality, total.critical_optimality
@@ -266,90 +232,6 @@ class Audit:
             "held_out": self.held_out,
             "seats": {name: asdict(seat) for name, seat in self.seats.items()},
         }
-
-    def _audit_seat(self, survey: Survey, seat: int, led_to_unasked: bool) -> SeatAudit:
-        policy, seen = self.policy, figures(self._sums[:, seat].sum(axis=0))
-        games, value = self.findings.games.get(seat), value_for(survey.graph, seat)
-        refuting, losing = (self._shortest_line(survey, seat, below) for below in (value, 0))
-        in_games = game_reasons(
-            self.doubts, led_to_unasked or not (games is None or games.complete)
-        )
-        in_positions = position_reasons(self.doubts, policy, seat)
-        faults_count = self.findings.faults_repeat and seat not in self.findings.dropped_in_seats
-        at_fault = refuting or (seen.faulty > 0 and faults_count)
-        verdicts: dict[str, Any] = {
-            "optimal": False if at_fault else None if in_positions else True,
-            "sound": False if refuting else None if in_games else True,
-            "unbeatable": False if losing else None if in_games else True,
-        }
-        whole_games = self.findings.faults_repeat or not seen.faulty
-        whole_games &= not led_to_unasked and not any(
-            reason.kind == "some-positions" for reason in self.doubts
-        )
-        worst_case_loss = 0.0 if whole_games else None
-        if games and games.complete:
-            worst_case_loss = games.worst_case_loss
-        elif whole_games and survey.shortest_line(seat, below=0):
-            payoffs = opponent_payoffs(
-                policy, seat, if_it_loses=0, only=survey.came_from[seat] >= 0
-            )
-            worst_case_loss = min(float(payoffs[0]), 1.0)
-        loss, draw, win = np.minimum(survey.vs_random[seat], 1).tolist()
-        return SeatAudit(
-            **asdict(seen),
-            **verdicts,
-            **value_figures(self._value_sums[:, seat])._asdict(),
-            worst_case_loss=worst_case_loss,
-            refutation=refuting.moves if refuting else None,
-            refutation_is_shortest=refuting and not led_to_unasked,
-            refutation_probability=refuting.probability if refuting else None,
-            loss=losing.moves if losing else None,
-            shortest_loss=losing.moves if losing else None,
-            earliest_mistake=None,
-            vs_random=Results(win, draw, loss) if whole_games else None,
-            unproved={
-                verdict: (in_positions if verdict == "optimal" else in_games)[0]
-                for verdict, found in verdicts.items()
-                if found is None
-            },
-        )
-
-    def _audit_sampled_seat(self, seat: int) -> SeatAudit:
-        """Nothing can be proved in its favour."""
-        seen, findings = figures(self._sums[:, seat].sum(axis=0)), self.findings
-        games = OwnGames(self.policy, seat)
-        if findings.faults_repeat and Doubt.STOPPED_EARLY not in findings.doubts:
-            games.search(seen.positions)
-        for outcome, line in findings.games[seat].endings.items() if seat in findings.games else ():
-            games.add(outcome, Line(list(line.columns), line.probability))
-        value = value_for(self.policy.graph, seat)
-        refuting, losing = (games.shortest_line(below) for below in (value, 0))
-        at_fault = games.mistake or (
-            seen.faulty and findings.faults_repeat and not findings.memory_matters
-        )
-        shown = dict(zip(VERDICTS, (at_fault, refuting, losing), strict=True))
-        verdicts: dict[str, Any] = {name: False if how else None for name, how in shown.items()}
-        return SeatAudit(
-            **asdict(seen),
-            **verdicts,
-            **value_figures(self._value_sums[:, seat])._asdict(),
-            worst_case_loss=None,
-            refutation=refuting and refuting.moves,
-            refutation_is_shortest=refuting and games.is_shortest(refuting),
-            refutation_probability=refuting and refuting.probability,
-            loss=losing and losing.moves,
-            shortest_loss=losing.moves if losing and games.is_shortest(losing) else None,
-            earliest_mistake=games.mistake,
-            vs_random=None,
-            unproved={name: self.doubts[-1] for name, how in shown.items() if not how},
-        )
-
-    def _shortest_line(self, survey: Survey, seat: int, below: int) -> Line | None:
-        """Of an agent that has played whole games, only one of those."""
-        if (games := self.findings.games.get(seat)) is None:
-            return survey.shortest_line(seat, below)
-        line = games.shortest(below)
-        return line and Line([self.game.actions[c] for c in line.columns], line.probability)
 
 
 def audit(

@@ -27,6 +27,7 @@ from perfectplay.support.progress import progress
 MAX_STATES = 2_000_000
 MAX_ACTIONS = 10_000  # different ones, in the whole game
 _PIECE = 256  # states that are expanded together
+_DRAWS_TO_BE_SURE = 20  # askings of a state, in each of which a generator moved on
 _ASKED_AGAIN = 32  # states, spread over the game, to see whether an answer changes
 
 
@@ -102,13 +103,9 @@ class _Lister:
                 self._expand(self.states[done : done + _PIECE])
                 advance(len(self.states) - known)
                 self._check_size(known)
-                if not done and _global_generators() != generators:
-                    break
-        if _global_generators() != generators:
-            raise InputError(
-                f"The rules of {self.name} draw random numbers, and only games without chance "
-                "are solved."
-            )
+                if not done:
+                    self._refuse_chance(generators)
+        self._refuse_chance(generators)
         edges = EdgeList(
             np.append(0, np.cumsum(self.counts)),
             np.concatenate(self.moves),
@@ -160,6 +157,21 @@ class _Lister:
         self.movers += self._seats(labels, states)
         self.moves.append(self._number_actions(moves))
         self.children.append(np.fromiter(children, np.int32, len(children)))
+
+    def _refuse_chance(self, generators: object) -> None:
+        """If the generators have moved on, the rules may have drawn, or another thread."""
+
+        def draws(state: Any) -> bool:
+            before = _global_generators()
+            self._ask_carefully(state)
+            return _global_generators() != before
+
+        for state in self.states if _global_generators() != generators else ():
+            if all(map(draws, repeat(state, _DRAWS_TO_BE_SURE))):
+                raise InputError(
+                    f"The rules of {self.name} draw random numbers in {_shown(state)}, and only "
+                    "games without chance are solved."
+                )
 
     def _number_actions(self, moves: list[Any]) -> Ints:
         with suppress(TypeError, KeyError):  # nearly always, each is its own key and is known

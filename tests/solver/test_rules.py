@@ -2,6 +2,7 @@ import pickle
 import random
 import subprocess
 import sys
+import threading
 from dataclasses import dataclass, field
 from enum import Enum
 from itertools import count
@@ -13,6 +14,7 @@ import pytest
 
 import perfectplay as pp
 from perfectplay.solver.games import listing
+from perfectplay.solver.games.nim import Nim
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "games"
 COUNTDOWN = """
@@ -343,3 +345,16 @@ def test_a_saved_network_is_refused_if_its_features_have_changed(tmp_path):
 def test_stored_agents_still_fit_the_order_of_nodes_and_features(name, faulty):
     saved = Path(__file__).parents[1] / "fixtures" / "version-1-rules" / f"{name}.npz"
     assert pp.audit(saved).faulty == faulty
+
+
+def test_another_thread_that_draws_meanwhile_is_not_blamed_on_the_rules():
+    calls = count()
+
+    class Interrupted(Nim):
+        def actions(self, state):
+            if next(calls) % 7 == 0:
+                (thread := threading.Thread(target=random.random)).start()
+                thread.join()
+            return super().actions(state)
+
+    assert pp.solve(Interrupted((3, 4, 5))).positions == 232

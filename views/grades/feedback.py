@@ -2,9 +2,10 @@
 
 import re
 
-from perfectplay.analysis.audits.audit import Audit, SeatAudit
+from perfectplay.analysis.audits.audit import Audit
 from perfectplay.analysis.audits.mistakes import Mistake
 from perfectplay.analysis.audits.notes import reading_note
+from perfectplay.analysis.audits.seats import SeatAudit
 from perfectplay.analysis.diagnosis import Diagnosis
 from perfectplay.analysis.grading.audits import Assignment
 from perfectplay.solver.games.base import SEATS

@@ -35,7 +35,6 @@ from perfectplay.support.limits import memory, memory_is_short
 
 IMPORT_SECONDS = 10  # on top of the time for a move
 _BULK = 500  # questions; if a job this long is cut short, the rest is done again one by one
-_CHECK_SECONDS = 120  # for the worker's own look at the agent's memory
 # A new interpreter, given our search path, in which the user's __main__ is never run again.
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {worker.__name__} import main; main()"
 _starting = threading.Lock()
@@ -87,7 +86,7 @@ class Worker:
             self._send(job._replace(questions=questions))
             done, limit = 0, self._setup.how.timeout + worker.HEARTBEAT_SECONDS
             while isinstance(
-                sent := self._receive(limit if done < due else _CHECK_SECONDS, given_up), list
+                sent := self._receive(limit if done < due else worker.CHECK_SECONDS, given_up), list
             ):
                 yield from (Answer(list(map(Branch._make, each[0])), *each[1:]) for each in sent)
                 done += len(sent)

@@ -15,6 +15,8 @@ from perfectplay.agents.adapters.functions.messages import Answer, Job, Observed
 from perfectplay.agents.adapters.functions.rng import RngWatcher
 from perfectplay.support.errors import InputError, describe_exception
 
+CHECK_SECONDS = 120  # for a look at the agent's memory
+_CPUS = os.cpu_count() or 1
 HEARTBEAT_SECONDS = 0.05  # a call never starts later than this after the last message
 
 
@@ -34,6 +36,7 @@ def serve(setup: Setup | None, jobs: IO[bytes], results: IO[bytes]) -> NoReturn:
         threading.Thread(target=_listen, args=(jobs, waiting), daemon=True).start()
         setup = setup or pickle.loads(waiting.get())
         assert setup
+        outbox.silence = 2 * (setup.how.timeout + setup.load_seconds + CHECK_SECONDS)
         with RngWatcher(setup.seed) as watcher:
             answerer = _load(setup, watcher)
             files.written.clear()
@@ -70,11 +73,14 @@ class _Outbox:
     def __init__(self, pipe: IO[bytes]) -> None:
         self._pipe, self._sent = pipe, monotonic()
         self._answers: list[tuple[Any, ...]] = []
+        self.silence = 0.0  # seconds, after which a parent that is alive would have ended us
 
     def send(self, message: object) -> None:
         self._pipe.write(pickle.dumps(message))
         self._pipe.flush()
         self._sent = monotonic()
+        if hasattr(signal, "setitimer"):  # a loop in C would keep `_listen` from ending an orphan
+            signal.setitimer(signal.ITIMER_PROF, min(self.silence * _CPUS, 1e8))
 
     def add(self, answer: Answer, *, at_once: bool) -> None:
         self._answers.append((list(map(tuple, answer.branches)), *answer[1:]))
