@@ -2,9 +2,14 @@
 
 import logging
 import pickle
+import random
+import runpy
+import sys
 from collections.abc import Generator, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from inspect import ismethod
 from queue import Empty, SimpleQueue
+from types import ModuleType
 from typing import Any
 
 from perfectplay.analysis.sweeps.runs import Job, Result, Run, RunSetup, perform
@@ -34,8 +39,7 @@ def on_dask(jobs: Sequence[Job], address: str) -> Generator[tuple[Run, Result], 
                 client.submit(_perform, sent[run.setup_print], run, pure=False): run for run in runs
             }
             for future in _as_done(client, list(futures), address):
-                failed = future.status == "error"
-                yield futures[future], future.exception() if failed else future.result()
+                yield futures[future], _outcome(future, address)
 
         suspects = []
         for run, result in attempt([run for _, run in jobs]):
@@ -68,17 +72,45 @@ def _as_done(client: Any, futures: list[Any], address: str) -> Iterator[Any]:
                 _log.warning("Waiting for a worker to join the Dask scheduler at %s.", address)
                 told = True
             continue
-        if future.status not in ("finished", "error"):
-            raise InputError(
-                f"The Dask scheduler at {address} is gone, or cancelled the sweep; "
-                "the same command resumes it."
-            )
         left, told = left - 1, False
         yield future
 
 
+def _outcome(future: Any, address: str) -> Result | BaseException:
+    """A result can die with its worker before it is fetched. Dask then does the run again."""
+    try:
+        result: Result = future.result()
+    except Exception as error:
+        if future.status == "error":
+            return error
+        raise InputError(
+            f"The Dask scheduler at {address} is gone, or cancelled the sweep; "
+            "the same command resumes it."
+        ) from error
+    return result
+
+
 def _perform(packed: bytes, run: Run) -> Result:
+    _reserve_random()
     return perform(_unpacked(packed), run)
+
+
+@cache
+def _reserve_random() -> None:
+    """Give Dask a `random` of its own.
+
+    A worker draws from it at every heartbeat, in another thread. That would change a seeded run,
+    and make a game's rules seem to use chance.
+    """
+    private = ModuleType("random")
+    vars(private).update(runpy.run_module("random", run_name="random"))
+    for name, module in list(sys.modules.items()):
+        if name.startswith(("dask.", "distributed.", "tornado.")):
+            for key, value in list(vars(module).items()):
+                if value is random:
+                    setattr(module, key, private)
+                elif value is vars(random).get(key) and ismethod(value):  # from random import ...
+                    setattr(module, key, getattr(private, key))
 
 
 @lru_cache(maxsize=4)

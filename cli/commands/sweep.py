@@ -83,5 +83,6 @@ def sweep(
     )
     if result.failed:
         first = printable(result.runs["error"].dropna().iloc[0])
-        tell(f"{result.failed:,} runs failed, and the same command tries them again. {first}")
+        runs, them = ("run", "it") if result.failed == 1 else ("runs", "them")
+        tell(f"{result.failed:,} {runs} failed, and the same command tries {them} again. {first}")
         raise typer.Exit(1)

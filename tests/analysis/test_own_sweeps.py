@@ -5,6 +5,7 @@ import os
 import random
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -95,6 +96,13 @@ class Noisy:
         return {"...": np.random.default_rng(seed).normal(0, self.size, 3).tolist()}
 
 
+@pytest.mark.parametrize("learner", ["q", "mlp"])
+def test_a_cluster_gives_identical_results(dask, learner):
+    grid = {"games": 300, "against": ["self", "rules", lambda position: position.index(".")]}
+    there = pp.sweep(learner, 3, scheduler=dask.scheduler_address, **grid)
+    pd.testing.assert_frame_equal(there.runs, pp.sweep(learner, 3, **grid).runs, check_exact=True)
+
+
 def test_a_cluster_needs_none_of_the_users_files(files, dask):
     class Own(QLearner):
         kind = "own"
@@ -114,6 +122,20 @@ def test_a_cluster_needs_none_of_the_users_files(files, dask):
         assert not there.failed
 
 
+def test_a_workers_own_draws_do_not_disturb_a_runs(dask):
+    def train(seed):
+        from distributed import get_worker
+        from distributed.utils import sync
+
+        worker = get_worker()
+        sync(worker.loop, worker.heartbeat)
+        worker.periodic_callbacks["heartbeat"]._update_next(0)  # which draws its jitter
+        assert random.random() == random.Random(seed).random()
+        return {"...": 1}
+
+    assert not pp.sweep(train, 2, game=GAME, scheduler=dask.scheduler_address).failed
+
+
 def test_a_run_that_kills_its_worker_fails_alone(dask):
     def train(seed):
         return os._exit(1) if seed == 1 else {"...": 1}
@@ -121,6 +143,11 @@ def test_a_run_that_kills_its_worker_fails_alone(dask):
     runs = pp.sweep(train, 3, game=GAME, scheduler=dask.scheduler_address).runs
     assert runs.error.notna().tolist() == [False, True, False]
     assert "killed its worker" in runs.error[1]
+
+
+def test_a_result_that_was_lost_with_its_worker_is_waited_for():
+    lost = SimpleNamespace(status="lost", result=lambda: {"optimality": 1.0})
+    assert cluster._outcome(lost, "here") == {"optimality": 1.0}
 
 
 def test_a_cluster_without_workers_says_what_it_waits_for(dask, monkeypatch):

@@ -70,18 +70,6 @@ def test_runs_of_another_sweep_are_kept_and_never_mistaken_for_these(tmp_path):
     assert pd.read_csv(tmp_path / "runs.csv").loss.tolist() == [-2] * 5
 
 
-def test_a_dask_cluster_gives_identical_results():
-    distributed = pytest.importorskip("distributed")
-    grid = {"games": 300, "against": ["self", "rules", lambda position: position.index(".")]}
-    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with distributed.LocalCluster(n_workers=2, **options) as cluster:
-        for learner in ("q", "mlp"):
-            there = pp.sweep(learner, 3, scheduler=cluster.scheduler_address, **grid)
-            pd.testing.assert_frame_equal(
-                there.runs, pp.sweep(learner, 3, **grid).runs, check_exact=True
-            )
-
-
 def test_the_command(cli):
     command = [
         "sweep",
