@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import tempfile
@@ -17,6 +18,12 @@ os.environ["PERFECTPLAY_CACHE"] = _cache.name
 # Nor does it leave the checksums of its files in the user's state folder.
 _state = tempfile.TemporaryDirectory()
 os.environ["XDG_STATE_HOME"] = _state.name
+
+# Hundreds of interpreters are started. None should compile our source again, or start BLAS threads.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
+# By default the collector would walk the objects of numba, pandas and pytest over and over.
+gc.set_threshold(50_000)
 
 
 @dataclass

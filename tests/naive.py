@@ -1,6 +1,5 @@
 """The plainest possible rules, minimax and odds, on strings, sharing no code with ours."""
 
-from fractions import Fraction
 from functools import cache
 
 
@@ -9,19 +8,18 @@ class Naive:
         self.width, self.height, self.k = width, height, k
         self.gravity, self.misere = gravity, misere
         self.start = "." * (width * height)
+        self.lines = tuple(
+            frozenset((row + i * down) * width + column + i * right for i in range(k))
+            for row in range(height)
+            for column in range(width)
+            for down, right in [(0, 1), (1, 0), (1, 1), (1, -1)]
+            if row + (k - 1) * down < height and 0 <= column + (k - 1) * right < width
+        )
         self.result, self.solve = cache(self.result), cache(self.solve)
 
     def has_line(self, board, mark):
-        def holds(row, column):
-            inside = 0 <= row < self.height and 0 <= column < self.width
-            return inside and board[row * self.width + column] == mark
-
-        return any(
-            all(holds(row + i * down, column + i * right) for i in range(self.k))
-            for row in range(self.height)
-            for column in range(self.width)
-            for down, right in [(0, 1), (1, 0), (1, 1), (1, -1)]
-        )
+        cells = {cell for cell, held in enumerate(board) if held == mark}
+        return any(map(cells.issuperset, self.lines))
 
     def mover(self, board):
         return "X" if board.count("X") == board.count("O") else "O"
@@ -64,7 +62,7 @@ class Naive:
 
     def random(self, board):
         moves = self.children(board)
-        return dict.fromkeys(moves, Fraction(1, len(moves)))
+        return dict.fromkeys(moves, 1 / len(moves))
 
     def odds(self, x, o):
         """(X wins, draw, O wins) for functions from a board to {move: probability}."""
@@ -77,8 +75,9 @@ class Naive:
             policy, children = (x if x_moves else o)(board), self.children(board)
             total = [0, 0, 0]
             total[2 if x_moves else 0] = 1 - sum(policy.values())  # a forfeit
-            for move, p in policy.items():
-                total = [a + p * b for a, b in zip(total, odds(children[move]), strict=True)]
+            for move in filter(policy.get, policy):
+                after = odds(children[move])
+                total = [a + policy[move] * b for a, b in zip(total, after, strict=True)]
             return total
 
         return tuple(map(float, odds(self.start)))
@@ -91,7 +90,7 @@ class Naive:
             children = self.children(board)
             if self.mover(board) != seat:
                 return max(map(loss, children.values()))
-            moves = policy(board)
+            moves = {move: p for move, p in policy(board).items() if p}
             return 1 - sum(moves.values()) + sum(p * loss(children[m]) for m, p in moves.items())
 
         return float(loss(self.start))

@@ -10,35 +10,57 @@ A command that is meant to fail ends in `# exit status N`. A page that needs an 
 """
 
 import doctest
+import io
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import pytest
 
+from perfectplay.cli.main import run
+
 ROOT = Path(__file__).parents[1]
 FENCE = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```$', re.DOTALL | re.MULTILINE)
+PLAIN = re.compile(r"perfectplay [^|<>&;*$`#]*")  # a command that needs nothing of a shell
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-def run_commands(block):
+def in_a_shell(command):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    finished = subprocess.run(
+        command,
+        shell=True,
+        env=os.environ | {"PATH": path, "PYTHONUNBUFFERED": "1"},
+        text=True,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
+    return finished.returncode, finished.stdout
+
+
+def in_this_process(command):
+    """Saves the second or two that a new interpreter takes to import numba and pandas."""
+    with redirect_stdout(output := io.StringIO()), redirect_stderr(output):
+        return run(shlex.split(command)[1:]), output.getvalue()
+
+
+def run_commands(block, page):
     for entry in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
         command, _, expected = entry.partition("\n")
         command, _, status = command.partition("# exit status ")
-        environment = os.environ | {"PATH": path, "COLUMNS": "100", "PYTHONUNBUFFERED": "1"}
-        finished = subprocess.run(
-            command, shell=True, env=environment, text=True,
-            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-        )  # fmt: skip
-        shown = f"$ {command}\n{finished.stdout}"
-        assert finished.returncode == int(status or 0), shown
+        is_plain = PLAIN.fullmatch(command) and page.name != "README.md"
+        ended, output = (in_this_process if is_plain else in_a_shell)(command)
+        shown = f"$ {command}\n{output}"
+        assert ended == int(status or 0), shown
         if expected.strip():
-            assert doctest.OutputChecker().check_output(expected, finished.stdout, FLAGS), shown
+            assert doctest.OutputChecker().check_output(expected, output, FLAGS), shown
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -48,6 +70,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
         pytest.importorskip(module)
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "100")
     monkeypatch.syspath_prepend(tmp_path)
     names = {"__name__": "example"}
     for language, title, block in FENCE.findall(text):
@@ -63,7 +86,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
             )
             names |= example.globs
         elif language == "console":
-            run_commands(block)
+            run_commands(block, page)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
