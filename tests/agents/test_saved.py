@@ -46,6 +46,13 @@ def test_saving_what_was_loaded_gives_the_same_bytes(saved, tmp_path):
     assert (tmp_path / "again").read_bytes() == saved.read_bytes()
 
 
+def test_damage_to_a_byte_that_nothing_reads_is_harmless(saved):
+    content = bytearray(saved.read_bytes())
+    content[10] ^= 1  # the time at which the first member was written
+    (damaged := saved.with_name("touched.npz")).write_bytes(content)
+    assert pp.audit(pp.load(damaged)).to_dict()["seats"] == pp.audit(saved).to_dict()["seats"]
+
+
 @given(st.data())
 def test_any_damage_is_refused_or_harmless(saved, data):
     content = bytearray(saved.read_bytes())
@@ -74,6 +81,8 @@ def test_any_damage_is_refused_or_harmless(saved, data):
     ),
 )
 def test_any_header_gives_an_agent_that_works_or_a_clear_error(saved, key, value):
+    unchanged = rewritten(saved, {"agent.json": json.dumps(header_of(saved))})
+    assert pp.load(unchanged).games == 2000
     changed = rewritten(saved, {"agent.json": json.dumps(header_of(saved) | {key: value})})
     try:
         agent = pp.load(changed)
