@@ -35,7 +35,7 @@ _WORDS: dict[Doubt, tuple[str, str]] = {
         "limit its search by depth, and only print the time",
     ),
     Doubt.SURROUNDINGS: (
-        "It reads something that differs from run to run, such as its process's number{where}",
+        "It reads something that differs from run to run, like a process id or a hash{where}",
         "have it play from the board alone",
     ),
     Doubt.CHANCE_ON_IMPORT: (

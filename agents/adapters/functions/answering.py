@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
@@ -34,7 +35,7 @@ from perfectplay.agents.adapters.functions.origins import is_library_file, packa
 from perfectplay.agents.adapters.functions.reach import Reach
 from perfectplay.agents.adapters.functions.recall import CAN_FORK, Restorer, call_restarted
 from perfectplay.agents.adapters.functions.rng import RngWatcher
-from perfectplay.agents.adapters.functions.surroundings import LIBRARIES, NAMES
+from perfectplay.agents.adapters.functions.surroundings import LIBRARIES, NAMES, watch_hashes
 from perfectplay.agents.adapters.openspiel import as_function, has_own_chance, is_openspiel
 
 _SWEPT_PER_CALL = 300  # memory is compared about once for each so many of its entries
@@ -71,6 +72,8 @@ class Answerer:
 
             forget(reach_of(agent), setup.forget)
         reach = self._prepared_reach(agent)
+        if private:
+            watch_hashes(reach, partial(watcher.notice, Doubt.SURROUNDINGS))
         watcher.follow_all(reach.generators)
         self._new = Snapshot(reach)
         self._restorer: Restorer | None = None

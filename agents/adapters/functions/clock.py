@@ -26,6 +26,7 @@ _DECISIONS = [
     side + name for name in ("mod", "divmod", "and", "or", "xor", "rshift") for side in ("", "r")
 ] + ["lt", "le", "gt", "ge", "eq", "ne", "bool", "hash", "int", "trunc", "floor", "ceil"]
 _TAKING_APART = ["getitem", "iter", "contains", "eq", "ne", "lt", "le", "gt", "ge", "hash"]
+_AS_A_KEY = {"eq", "ne", "hash", "str", "repr", "format"}
 _STILL_READINGS = {"total_seconds", "timestamp", "isoformat", "strftime", "ctime"}
 _ONLY_KEEP_TIME = {*sys.stdlib_module_names, "perfectplay", "tqdm", "rich", "loguru", "numba"}
 
@@ -40,6 +41,10 @@ class _Seconds(_Reading, float):
 
 class _Nanoseconds(_Reading, int):
     pass
+
+
+class _Key(_Reading, int):
+    """A number that differs from run to run, but is harmless as the key of a dict."""
 
 
 class _Composite(_Reading):
@@ -72,6 +77,13 @@ class _Text(_Composite, str):
 
 def is_reading(value: object) -> bool:
     return isinstance(value, _Reading)
+
+
+def as_key(number: int, on_use: Callable[[], object]) -> int:
+    """`number`, which calls `on_use` if it is put to any use but to be looked up or printed."""
+    key = _Key(number)
+    key._on_use = on_use
+    return key
 
 
 def watched_clock(
@@ -143,3 +155,4 @@ for _kind in (_Seconds, _Nanoseconds, _Moment, _Duration):
     _watch(_kind, _ARITHMETIC, _arithmetic)
     _watch(_kind, _DECISIONS, _decision)
 _watch(_Text, _TAKING_APART, _decision)
+_watch(_Key, [name for name in _ARITHMETIC + _DECISIONS if name not in _AS_A_KEY], _decision)

@@ -170,7 +170,7 @@ class Reach:
         elif not own and package_of(module) not in _PLAIN_DATA:
             return self._library_parts(value, package_of(module))
         if issubclass(kind, set | frozenset):
-            self.orders_sets |= not all(map(_has_fixed_hash, value))
+            self.orders_sets |= not all(map(has_fixed_hash, value))
         if own or package_of(module) in _PLAIN_DATA:
             parts += [kind, _instance_dict(value)]
             if slots := SlotsHolder.of(value):
@@ -207,9 +207,9 @@ class Reach:
         return not _HANDLES.isdisjoint(self.libraries | self.opaque)
 
 
-def _has_fixed_hash(value: object) -> bool:
+def has_fixed_hash(value: object) -> bool:
     if isinstance(value, tuple | frozenset):
-        return all(map(_has_fixed_hash, value))
+        return all(map(has_fixed_hash, value))
     return isinstance(value, int | float)
 
 

@@ -140,6 +140,8 @@ def in_a_thread():
         (lambda: np.datetime64("now"), "clock"),
         (lambda: os.getpid(), "surroundings"),
         (lambda: getppid(), "surroundings"),
+        (lambda: hash(START) % 997, "surroundings"),
+        (lambda: id(START) >> 4, "surroundings"),
         (lambda: os.times(), "surroundings"),
         (lambda: threading.get_ident(), "surroundings"),
         (lambda: uuid.uuid1(), "surroundings"),
@@ -244,6 +246,13 @@ def order_of(words):
     return lambda seed: subprocess.check_output(
         command, env=os.environ | {"PYTHONHASHSEED": seed}, text=True
     )
+
+
+def test_a_hash_that_is_only_a_key_or_is_the_same_in_every_run_is_no_chance():
+    def agent(board):
+        return {hash(board): BEST[board]}[hash(board)] + 0 * (hash((1, 2)) % 5)
+
+    assert pp.audit(agent, GAME, seat="X").optimal
 
 
 def test_a_set_of_numbers_has_one_order_and_a_set_of_strings_has_many():
