@@ -9,7 +9,7 @@ class Naive:
         self.gravity, self.misere = gravity, misere
         self.start = "." * (width * height)
         self.lines = tuple(
-            frozenset((row + i * down) * width + column + i * right for i in range(k))
+            (row * width + column, max(1, down * width + right))  # first cell, and step
             for row in range(height)
             for column in range(width)
             for down, right in [(0, 1), (1, 0), (1, 1), (1, -1)]
@@ -18,8 +18,7 @@ class Naive:
         self.result, self.solve = cache(self.result), cache(self.solve)
 
     def has_line(self, board, mark):
-        cells = {cell for cell, held in enumerate(board) if held == mark}
-        return any(map(cells.issuperset, self.lines))
+        return any(board[first::step].startswith(mark * self.k) for first, step in self.lines)
 
     def mover(self, board):
         return "X" if board.count("X") == board.count("O") else "O"
