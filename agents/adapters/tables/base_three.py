@@ -15,7 +15,7 @@ from perfectplay.support.arrays import Array, Ints
 from perfectplay.support.errors import InputError
 
 _CLEARLY = 1.25  # times the evidence for the other order of digits
-_WHOLE = re.compile(r"(-?[0-9]{1,18})(?:\.0+)?")
+_WHOLE = re.compile(r"(-?[0-9]{1,18})(?:\.0+|,0)?")
 
 
 def board_count(game: Game) -> int:
@@ -59,23 +59,34 @@ def read_array(table: Table, array: Array) -> None:
 
 
 def read_numbered(table: Table, numbers: list[int], answers: list[Any]) -> None:
-    """The digits become the marks: 0, 1 and 2, or -1, 0 and 1 if some numbers are negative."""
+    for number, board, answer in zip(numbers, as_boards(table, numbers), answers, strict=True):
+        table.add_row(number, number, board)
+        table.add_answer(answer)
+    settle_order(table)
+
+
+def as_boards(table: Table, numbers: list[int]) -> list[str]:
+    """From the lowest digit on. The marks are 0, 1 and 2, or -1, 0 and 1 if some are negative."""
     game, keys = table.game, table.keys
     assert isinstance(game, LineGame) and isinstance(keys, GridKeys)
     offset = _offset(numbers, game)
     digits = (np.array(numbers)[:, None] + offset) // 3 ** np.arange(game.cells) % 3
-    if len(numbers) < board_count(game) / 2 and not _take_turns(digits):
+    if len(set(numbers)) < board_count(game) / 2 and not _take_turns(digits):
         raise InputError(
             f"The keys of {table.name} are numbers, such as {numbers[-1]}, but not those of boards "
             "in base 3; save it as a dict from boards, or audit a function that looks it up."
         )
-    for number, answer in zip(numbers, answers, strict=True):
-        table.add_row(number, number, number)
-        table.add_answer(answer)
+    marks = np.array([ord(keys.letter(digit - bool(offset))) for digit in range(3)], np.uint32)
+    return list(marks[digits].view(f"U{game.cells}")[:, 0].tolist())
+
+
+def settle_order(table: Table) -> None:
+    """Reverse the boards from `as_boards`, if the entries show that the first cell is highest."""
+    game, keys = table.game, table.keys
+    assert isinstance(game, LineGame) and isinstance(keys, GridKeys)
+    digits = keys.array(table.boards)[:, :-1]
     lowest = table.holds in ("values", None) or _first_cell_is_lowest(table, game, digits)
-    marks = np.array([ord(keys.letter(digit - bool(offset))) for digit in range(3)])
-    letters = marks[digits if lowest else digits[:, ::-1]]
-    table.boards = letters.astype(np.uint32, order="C").view(f"U{game.cells}")[:, 0].tolist()
+    table.boards = table.boards if lowest else [board[::-1] for board in table.boards]
     table.notes.append(
         f"Boards are read as numbers in base 3, whose {'lowest' if lowest else 'highest'} digit is "
         "the first cell."
@@ -114,7 +125,7 @@ def _first_cell_is_lowest(table: Table, game: LineGame, digits: Ints) -> bool:
     def evidence(cells: Ints) -> float:
         tops = cells[varied][:, game.stacks[:, -1]].ravel()
         with np.errstate(invalid="ignore", divide="ignore"):
-            correlations = np.corrcoef([*signs, *(tops == digit for digit in range(3))])
+            correlations = np.corrcoef([*signs, *(tops == digit for digit in np.unique(tops))])
         return float(np.nan_to_num(abs(correlations[:2, 2:])).max())
 
     lowest, highest = evidence(digits), evidence(digits[:, ::-1])

@@ -48,7 +48,15 @@ def read_columns(table: Table, rows: Iterator[Row]) -> None:
             _read_by_number(table, head, rows)
             return
         head, rows = [], _joined(chain(head, rows), *cells)
-    head = head or list(islice(rows, HEAD))
+    elif titled and not _first_board(table, head):
+        if _read_numbered(table, whole := [*head, *rows]):
+            return
+        head, rows = [], iter(whole)
+    _read_boards(table, head or list(islice(rows, HEAD)), rows)
+
+
+def _read_boards(table: Table, head: list[Row], rows: Iterable[Row]) -> None:
+    """Rows in which one column holds the board."""
     if titles := _titles(table, head):
         _read_titled(table, titles[1], chain(head[titles[0] + 1 :], rows))
     else:
@@ -113,26 +121,36 @@ def _read_in_order(table: Table, head: list[Row], rest: Iterable[Row]) -> None:
 
 def _read_by_number(table: Table, head: list[Row], rest: Iterable[Row]) -> None:
     """Rows of numbers alone, in the order of the boards in base 3 or each behind its number."""
-    width = len(head[-1][1]) if head else 0
-    count = base_three.board_count(table.game)
-    if len(head) == 1 and width == count:  # the values are all on one line
-        head, width = [(1, [cell]) for cell in head[0][1]], 1
-    if width not in (1, 2, table.game.moves, table.game.moves + 1):
-        raise _no_boards(table)
-    rows = [cells for _, cells in chain(head, rest) if len(cells)]
+    width, count = len(head[-1][1]) if head else 0, base_three.board_count(table.game)
+    rows = [*head, *rest]
+    if len(rows) == 1 and width == count:  # the values are all on one line
+        rows, width = [(1, [cell]) for cell in rows[0][1]], 1
     if width in (1, table.game.moves) and count and len(rows) - count in (0, 1):
         try:
-            array = np.array(rows[-count:], np.float64)
+            array = np.array([cells for _, cells in rows[-count:]], np.float64)
         except (TypeError, ValueError):
             raise _no_boards(table) from None
         base_three.read_array(table, array)
-        return
-    rows = rows[base_three.whole_number(rows[0][0]) is None :]  # without a header
-    numbers = base_three.board_numbers((cells[0] for cells in rows), table.game)
-    if width not in (2, table.game.moves + 1) or not numbers:
+    elif width < 2 or not _read_numbered(table, rows):
         raise _no_boards(table)
-    answers = [cells[1] if len(cells) == 2 else list(cells[1:]) for cells in rows]
-    base_three.read_numbered(table, numbers, answers)
+
+
+def _read_numbered(table: Table, rows: list[Row]) -> bool:
+    """Read the rows, if the column that is titled as the boards', or the first, numbers them."""
+    titled = (_column(list(map(heading, cells)), _BOARD) for _, cells in rows[:HEAD])
+    (column,) = next(filter(None, titled), [0])
+    keys = {i: cells[column] for i, (_, cells) in enumerate(rows) if column < len(cells)}
+    keys = {i: key for i, key in keys.items() if base_three.whole_number(key) is not None}
+    if 2 * len(keys) < len(rows) or not (
+        numbers := base_three.board_numbers(keys.values(), table.game)
+    ):
+        return False
+    for i, board in zip(keys, base_three.as_boards(table, numbers), strict=True):
+        number, cells = rows[i]
+        rows[i] = number, [*cells[:column], board, *cells[column + 1 :]]
+    _read_boards(table, rows[:HEAD], rows[HEAD:])
+    base_three.settle_order(table)
+    return True
 
 
 def _begin_rows(

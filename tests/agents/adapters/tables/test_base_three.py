@@ -13,6 +13,7 @@ from saved_tables import (
     for_x,
     q,
     save,
+    saved,
 )
 
 
@@ -52,3 +53,23 @@ def test_values_on_one_line():
 def test_places_in_a_list_are_not_taken_for_boards():
     with pytest.raises(pp.InputError, match="not those of boards in base 3"):
         pp.audit(dict(enumerate(map(for_x, TICTACTOE.boards()))), **DIGITS, **VALUES)
+
+
+@pytest.mark.parametrize(
+    ("top", "line"),
+    [
+        ("", "{n},{v},"),
+        ("My values\n\nhash;estimate\n", "{n},0;{v}"),
+        (",value,visits,state\n", "{i},{v},7,{n}"),
+    ],
+)
+def test_a_column_of_numbers_is_laid_out_like_any_other_of_boards(top, line):
+    boards = enumerate(TICTACTOE.boards())
+    lines = (line.format(i=i, n=number(b, (1, 2, 0)), v=for_x(b)) for i, b in boards)
+    audit = pp.audit(saved(top + "\n".join(lines)), **DIGITS, **VALUES)
+    assert (audit.optimal, audit.missing) == (True, 0)
+
+
+def test_a_row_for_each_number_and_move():
+    rows = [(number(b, (1, 2, 0)), m, score) for b in DUE for m, score in q(b).items()]
+    assert pp.audit(save("t.csv", [("state", "action", "q"), *rows]), **DIGITS).optimal
