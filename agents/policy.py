@@ -18,7 +18,7 @@ from perfectplay.solver.graphs.limits import is_listed
 from perfectplay.solver.selection import Selection
 from perfectplay.support.arrays import Bools, Floats, Ints
 from perfectplay.support.errors import InputError
-from perfectplay.support.jit import kernel
+from perfectplay.support.jit import simple_kernel
 
 _ROUNDING = 1e-4  # as float32 may leave in a sum
 
@@ -243,14 +243,14 @@ def evenly(chosen: Bools) -> Floats:
     return probabilities
 
 
-@kernel
+@simple_kernel
 def _share_out(chosen: Bools, probabilities: Floats) -> None:
     for row in range(len(chosen)):
         count = 0
         for move in range(chosen.shape[1]):
             count += chosen[row, move]
         for move in range(chosen.shape[1]):
-            probabilities[row, move] = chosen[row, move] * (1 / count)
+            probabilities[row, move] = chosen[row, move] * (1 / max(count, 1))
 
 
 def best_of(scores: Floats | Ints, allowed: Bools, tolerance: float = 0) -> Bools:

@@ -17,7 +17,7 @@ from perfectplay.solver.graphs.ranked import RankedGraph, ranked_graph
 from perfectplay.solver.oracle import ILLEGAL, WIN, Oracle
 from perfectplay.support import cache
 from perfectplay.support.arrays import Array, Bools, Ints
-from perfectplay.support.jit import at, kernel
+from perfectplay.support.jit import at, simple_kernel
 from perfectplay.support.parallel import run_through
 from perfectplay.support.progress import progress
 
@@ -125,7 +125,7 @@ def _solve_or_recall(graph: RankedGraph) -> Ints:
     return scores
 
 
-@kernel
+@simple_kernel
 def _minimax(nodes: Array, successors: Array, sign: int, for_x: Array) -> None:
     for row in range(len(nodes)):
         best = -WIN
@@ -135,7 +135,7 @@ def _minimax(nodes: Array, successors: Array, sign: int, for_x: Array) -> None:
         for_x[at(nodes[row])] = sign * one_ply_further
 
 
-@kernel
+@simple_kernel
 def _score_moves(for_x: Array, win: int, sign: int, successors: Array, scores: Array) -> None:
     for row in range(len(successors)):
         for move in range(successors.shape[1]):

@@ -8,7 +8,7 @@ import numpy as np
 from perfectplay.solver.games.base import OPEN
 from perfectplay.solver.graphs.base import Block, Graph
 from perfectplay.support.arrays import Array, Floats, Ints
-from perfectplay.support.jit import kernel
+from perfectplay.support.jit import signed, simple_kernel
 from perfectplay.support.limits import check_fits
 
 _BYTES_PER_EDGE = 20  # these lists, an opponent's table, and a learner's own
@@ -66,13 +66,13 @@ def edges_taken(edges: Edges, nodes: Ints, successors: Ints) -> tuple[Array, Flo
     return taken, shares
 
 
-@kernel
+@simple_kernel
 def _match_edges(
     first: Array, child: Array, nodes: Array, successors: Array, taken: Array, shares: Array
 ) -> None:
     for row in range(len(nodes)):
         for move in range(successors.shape[1]):
-            edge, ways = np.int64(first[nodes[row]]), 0
+            edge, ways = signed(first[nodes[row]]), 0
             if successors[row, move] >= 0:
                 while child[edge] != successors[row, move]:
                     edge += 1

@@ -9,7 +9,7 @@ from perfectplay.solver.graphs.base import Block
 from perfectplay.solver.minimax import move_scores
 from perfectplay.solver.oracle import ILLEGAL, WIN
 from perfectplay.support.arrays import Array
-from perfectplay.support.jit import helper, kernel
+from perfectplay.support.jit import helper, simple_kernel
 
 MOTIFS = ("missed-win", "missed-block", "missed-fork", "allowed-fork", "deep", "failure")
 MISTAKES = ("win-to-draw", "win-to-loss", "draw-to-loss")
@@ -56,7 +56,7 @@ def _motif(best: int, played: int, forks: bool) -> int:
     return 3 if forks and played == 4 - WIN else 4
 
 
-@kernel
+@simple_kernel
 def _judge(scores: Array, probabilities: Array, failure: Array, forks: bool, judged: Array) -> None:
     for row in range(len(scores)):
         best = ILLEGAL

@@ -9,7 +9,7 @@ from perfectplay.agents.resolve import check_seats
 from perfectplay.solver.games.base import SEATS
 from perfectplay.solver.graphs.base import Block
 from perfectplay.support.arrays import Array, Bools, Floats
-from perfectplay.support.jit import at, kernel
+from perfectplay.support.jit import at, simple_kernel
 from perfectplay.support.parallel import run_through
 
 
@@ -67,13 +67,13 @@ class BestResponse(Policy):
             return self._payoffs[seat]
 
 
-@kernel
+@simple_kernel
 def _look_up(results: Array, by_result: Array, payoffs: Array) -> None:
     for node in range(len(results)):
         payoffs[node] = by_result[results[node]]
 
 
-@kernel
+@simple_kernel
 def _expect(
     nodes: Array, successors: Array, probabilities: Array, failure: Array, payoffs: Array
 ) -> None:
@@ -84,7 +84,7 @@ def _expect(
         payoffs[at(nodes[row])] = total
 
 
-@kernel
+@simple_kernel
 def _maximise(nodes: Array, successors: Array, payoffs: Array) -> None:
     for row in range(len(nodes)):
         best = -2.0

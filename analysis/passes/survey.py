@@ -11,7 +11,7 @@ from perfectplay.solver.games.base import OPEN, Move, for_seat
 from perfectplay.solver.graphs.base import Block, Graph, Layer
 from perfectplay.solver.minimax import oracle_of
 from perfectplay.support.arrays import Array, Bools, Floats, Ints
-from perfectplay.support.jit import at, kernel
+from perfectplay.support.jit import at, simple_kernel
 from perfectplay.support.limits import check_fits
 from perfectplay.support.progress import progress
 
@@ -145,7 +145,7 @@ def _at(ring: Array, nodes: Ints) -> Array:
     return ring.take(nodes & len(ring) - 1)
 
 
-@kernel
+@simple_kernel
 def _follow(mover: int, nodes: Array, successors: Array, probabilities: Array, ways: Ways) -> None:
     mask = ways.moves.shape[1] - 1
     for seat in range(2):

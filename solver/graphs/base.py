@@ -12,7 +12,7 @@ import numpy as np
 from perfectplay.solver.games.base import OPEN, SEATS, Game, States, winner
 from perfectplay.support.arrays import Array, Bools, Ints
 from perfectplay.support.errors import InputError, quoted
-from perfectplay.support.jit import kernel
+from perfectplay.support.jit import simple_kernel
 from perfectplay.support.parallel import each
 
 BLOCK_ENTRIES = 1 << 18  # nodes x moves in one piece of work
@@ -278,7 +278,7 @@ class Block:
         return Block(graph, layer, nodes), columns
 
 
-@kernel
+@simple_kernel
 def _mark_distinct(successors: Array, distinct: Array) -> None:
     for node in range(len(successors)):
         for move in range(successors.shape[1]):

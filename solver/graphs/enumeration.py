@@ -10,7 +10,7 @@ from perfectplay.solver.games.base import OPEN
 from perfectplay.solver.graphs.base import BLOCK_ENTRIES
 from perfectplay.solver.graphs.numbering import LANES, O_SHIFT, WORD, Halves, Numbering, look_up
 from perfectplay.support.arrays import Array
-from perfectplay.support.jit import at, kernel, popcount
+from perfectplay.support.jit import at, popcount, simple_kernel
 from perfectplay.support.parallel import for_each
 from perfectplay.support.progress import progress
 
@@ -92,7 +92,7 @@ def _visit(
         _mark(numbering.child_slots(open_codes[:count], ply).ravel(), seen)
 
 
-@kernel
+@simple_kernel
 def _rank(octets: Array, node: int, directory: Array) -> int:
     """Move the marks, eight bytes at a time, into a ply's directory, and number them from `node`.
 
@@ -109,7 +109,7 @@ def _rank(octets: Array, node: int, directory: Array) -> int:
     return node
 
 
-@kernel
+@simple_kernel
 def _describe(
     halves: Halves, endings: _Endings, nodes: Nodes, scratch: Array, open_codes: Array
 ) -> int:
@@ -137,11 +137,11 @@ def _describe(
                 code = codes[at(start + i)]
                 scratch[0, i] += look_up(high, low, row, code) == code
         for i in range(lanes):
-            sizes[at(start + i)] = np.float32(symmetries) / np.float32(scratch[0, i])
+            sizes[at(start + i)] = int(symmetries / scratch[0, i])  # floats vectorise
     return count
 
 
-@kernel
+@simple_kernel
 def _mark(slots: Array, seen: Array) -> None:
     for slot in slots:
         seen[at(slot)] = True

@@ -20,7 +20,7 @@ import numpy as np
 
 from perfectplay.solver.games.lines import LineGame
 from perfectplay.support.arrays import Array, Ints
-from perfectplay.support.jit import at, helper, kernel, popcount
+from perfectplay.support.jit import at, helper, popcount, simple_kernel
 
 HALF_BITS = 24
 HALF_MASK = (1 << HALF_BITS) - 1
@@ -131,7 +131,7 @@ class Numbering:
     def child_slots(self, codes: Ints, ply: int) -> Ints:
         """[board, move]: the slot of the class that each move leads to, or 0."""
         slots = np.empty((len(codes), self.game.moves), np.int32)
-        scratch = np.empty((len(self.moves.places) + 3, LANES), np.int64)
+        scratch = np.empty((len(self.moves.places) + 3, min(LANES, len(codes))), np.int64)
         _child_slots(self.halves, self.moves, self.slots[ply + 1], codes, scratch, slots)
         return slots
 
@@ -160,7 +160,7 @@ def look_up(high: Array, low: Array, row: int, code: int) -> int:
     return total
 
 
-@kernel
+@simple_kernel
 def _child_slots(
     halves: Halves, moves: Placements, after: Slots, codes: Array, scratch: Array, slots: Array
 ) -> None:
@@ -194,7 +194,7 @@ def _child_slots(
                 slots[at(start + i), move] = slot * (scratch[piece, i] != 0)
 
 
-@kernel
+@simple_kernel
 def _decode(words: Array, first_word: int, high: int, slots: Slots, codes: Array) -> None:
     ply, first_slot, _, lows, first_low = slots
     found = 0
@@ -210,7 +210,7 @@ def _decode(words: Array, first_word: int, high: int, slots: Slots, codes: Array
             found += 1
 
 
-@kernel
+@simple_kernel
 def slots_to_nodes(directory: Array, slots: Array) -> None:
     """Replace each slot by its node, in place."""
     for i in range(len(slots)):

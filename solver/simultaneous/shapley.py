@@ -96,7 +96,7 @@ def _new_backup(
 @helper
 def _solve_stage(backup: Backup, layout: int) -> tuple[float, float]:
     """Bounds on the value of a layout's stage game, whose payoffs and mixes stay in `work`."""
-    stages, work, discount, _, ahead, _, _ = backup
+    stages, work, discount, ahead = backup.stages, backup.work, backup.discount, backup.ahead
     rows, columns = stages.shape[at(layout), 0], stages.shape[at(layout), 1]
     cell = stages.first[at(layout)]
     for row in range(rows):
@@ -109,14 +109,14 @@ def _solve_stage(backup: Backup, layout: int) -> tuple[float, float]:
 @helper
 def _reply_gain(backup: Backup, layout: int, reply: int, baseline: float) -> float:
     """What the free seat gains over `baseline`, a value for X, with the option `reply`."""
-    stages, _, discount, _, ahead, seat, mix = backup
+    stages, seat = backup.stages, backup.seat
     columns = stages.shape[at(layout), 1]
     stride, cell = (1, reply * columns) if seat else (columns, reply)
     cell += stages.first[at(layout)]
     total = 0.0
     for option in range(stages.shape[at(layout), at(seat)]):
-        worth = discount * ahead[stages.after[at(cell + option * stride)]]
-        total += mix[at(layout), at(option)] * (worth - baseline)
+        worth = backup.discount * backup.ahead[stages.after[at(cell + option * stride)]]
+        total += backup.mix[at(layout), at(option)] * (worth - baseline)
     return total if seat else -total
 
 

@@ -1,0 +1,92 @@
+"""Compile a kernel with one round of optimisation, and load it again without the compiler."""
+
+import gc
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from llvmlite import binding as llvm
+from numba.core import caching, codegen, compiler
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
+from numba.core.runtime import rtsys
+
+# Kernels fill arrays that their callers allocate. That lets numba drop its reference counting,
+# which would otherwise cost more than the work in a helper that takes a tuple of arrays.
+OPTIONS = {
+    "nopython": True,
+    "nogil": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
+
+
+class Kernel(CPUDispatcher):  # type: ignore[misc]
+    """It is kept on disk, unless neither the install nor the user's cache folder can be written."""
+
+    def __init__(self, function: Callable[..., Any], *_when_unpickled: Any) -> None:
+        super().__init__(function, {}, dict(OPTIONS), pipeline_class=_Compiler)
+        with suppress(RuntimeError):
+            self._cache = _Cache(function)
+
+    def on_disk(self) -> bool:
+        """Whether it was ever compiled, for any arguments, from its present source."""
+        return isinstance(self._cache, _Cache) and not self._cache.is_empty()
+
+    def compile(self, signature: Any) -> Any:
+        with global_compiler_lock:
+            collecting = gc.isenabled()
+            gc.disable()  # the compiler's many small objects would set off a collection of all
+            try:
+                return super().compile(signature)
+            finally:
+                if collecting:
+                    gc.enable()
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    def is_empty(self) -> bool:
+        with suppress(OSError):
+            return not self._cache_file._load_index()
+        return True
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """numba's own would first import all that it can compile, SciPy's BLAS too."""
+        rtsys.initialize(context)
+        with suppress(OSError):
+            found = self._load_overload(signature, context)
+            # Two processes that save at once may give two signatures one file.
+            if found and found.signature.args == tuple(signature):
+                return found
+        return None
+
+
+class _Compiler(compiler.Compiler):  # type: ignore[misc]
+    def __init__(self, typing: Any, target: Any, _library: None, *others: Any) -> None:
+        library = _OptimisedOnce(target.codegen(), "kernel")
+        library.enable_object_caching()
+        super().__init__(typing, target, library, *others)
+
+
+class _OptimisedOnce(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """numba's has an earlier round, for reference counts, and optimises the call from Python."""
+
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions if module.name == "wrapper" else ():
+            if not function.is_declaration:
+                function.attributes.add("noinline")
+                function.attributes.add("optnone")
+        super().add_ir_module(module)
+
+    def _optimize_functions(self, module: Any) -> None:
+        if module.name != "wrapper":
+            super()._optimize_functions(module)
+
+    def _optimize_final_module(self) -> None:
+        tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+        tuning.loop_vectorization = tuning.loop_interleaving = True
+        tuning.slp_vectorization = False
+        tuning.loop_unrolling = True
+        builder = llvm.create_pass_builder(self.codegen._tm, tuning)
+        builder.getModulePassManager().run(self._final_module, builder)
