@@ -1,4 +1,4 @@
-"""Tables in which a board is a number in base 3, with a digit for each cell."""
+"""Tables in which a board is a number, in base 3 or 10, with a digit for each cell."""
 
 import re
 from collections.abc import Iterable
@@ -15,6 +15,7 @@ from perfectplay.support.arrays import Array, Ints
 from perfectplay.support.errors import InputError
 
 _CLEARLY = 1.25  # times the evidence for the other order of digits
+_ENOUGH = 50  # boards, for that evidence to overrule the order in which digits are written
 _WHOLE = re.compile(r"(-?[0-9]{1,18})(?:\.0+|,0)?")
 
 
@@ -82,10 +83,11 @@ def as_boards(table: Table, numbers: list[int]) -> list[str]:
 
 def settle_order(table: Table) -> None:
     """Reverse the boards from `as_boards`, if the entries show that the first cell is highest."""
-    game, keys = table.game, table.keys
-    assert isinstance(game, LineGame) and isinstance(keys, GridKeys)
-    digits = keys.array(table.boards)[:, :-1]
-    lowest = table.holds in ("values", None) or _first_cell_is_lowest(table, game, digits)
+    if (lowest := _is_in_order(table)) is None:
+        raise InputError(
+            f"{table.name} numbers its boards in base 3, but does not show which cell is the "
+            "lowest digit; save it as a dict from boards, or audit a function that looks it up."
+        )
     table.boards = table.boards if lowest else [board[::-1] for board in table.boards]
     table.notes.append(
         f"Boards are read as numbers in base 3, whose {'lowest' if lowest else 'highest'} digit is "
@@ -93,6 +95,14 @@ def settle_order(table: Table) -> None:
         + " If it is the last, turn each board shown by half a circle."
         * (table.holds == "values")
     )
+
+
+def settle_decimal_order(table: Table) -> None:
+    """A key such as 10002 is the board 000010002, unless it is a sum of marks times 10 ** cell."""
+    padded = isinstance(table.keys, GridKeys) and table.keys.has_padded
+    if padded and len(set(table.boards)) >= _ENOUGH and _is_in_order(table) is False:
+        table.boards = [board[::-1] for board in table.boards]
+        table.notes.append("Boards are read as numbers whose last digit is the first cell.")
 
 
 def _offset(numbers: list[int], game: Game) -> int:
@@ -109,12 +119,21 @@ def _take_turns(digits: Ints) -> bool:
     return bool((abs(counts - np.roll(counts, 1, axis=0)) <= 1).mean(axis=1).max() >= 0.9)
 
 
-def _first_cell_is_lowest(table: Table, game: LineGame, digits: Ints) -> bool:
-    """In the right order, a table's entries tell free cells from taken ones, however it plays."""
-    rows, numbers = np.array(table.rows), np.array(table.numbers)
+def _is_in_order(table: Table) -> bool | None:
+    """False if its boards are written backwards, and None if that is in doubt.
+
+    In the right order, a table's entries tell free cells from taken ones, however it plays.
+    """
+    game, keys = table.game, table.keys
+    assert isinstance(game, LineGame) and isinstance(keys, GridKeys)
+    if table.holds in ("values", None):
+        return True
+    # A board may have a row for each of its moves.
+    boards, board_of_row = np.unique(keys.array(table.boards)[:, :-1], axis=0, return_inverse=True)
+    rows, numbers = board_of_row.ravel()[np.array(table.rows, int)], np.array(table.numbers)
     columns = np.array([column for column, _ in table.named])[np.array(table.moves, int)]
     rows, numbers, columns = (part[columns < game.moves] for part in (rows, numbers, columns))
-    given = np.full((len(digits), game.moves), -np.inf)
+    given = np.full((len(boards), game.moves), -np.inf)
     given[rows, columns] = numbers
     varied = (given != given[:, :1]).any(axis=1)
     if not varied.any():
@@ -128,10 +147,6 @@ def _first_cell_is_lowest(table: Table, game: LineGame, digits: Ints) -> bool:
             correlations = np.corrcoef([*signs, *(tops == digit for digit in np.unique(tops))])
         return float(np.nan_to_num(abs(correlations[:2, 2:])).max())
 
-    lowest, highest = evidence(digits), evidence(digits[:, ::-1])
-    if max(lowest, highest) < max(_CLEARLY * min(lowest, highest), 0.05):
-        raise InputError(
-            f"{table.name} numbers its boards in base 3, but does not show which cell is the "
-            "lowest digit; save it as a dict from boards, or audit a function that looks it up."
-        )
-    return lowest > highest
+    forwards, backwards = evidence(boards), evidence(boards[:, ::-1])
+    is_clear = max(forwards, backwards) >= max(_CLEARLY * min(forwards, backwards), 0.05)
+    return forwards > backwards if is_clear else None

@@ -40,6 +40,7 @@ class GridKeys:
     def __init__(self, cells: int, *, heed_players: bool) -> None:
         self._cells, self._heed_players = cells, heed_players
         self._letters: dict[str, str] = {}
+        self.has_padded = False  # some key was a number
         self._board_in_text = lru_cache(maxsize=2**16)(self._board)  # Q[board, move] repeats them
 
     def read(self, key: Any) -> str | None:
@@ -60,6 +61,7 @@ class GridKeys:
     def padded(self, key: object) -> str | None:
         """A key such as 000010002, which a spreadsheet or `int` has made the number 10002."""
         short = re.fullmatch(r"0|[12][012]*", str(key)) and len(str(key)) < self._cells
+        self.has_padded |= bool(short) and str(key) != "0"
         return str(key).zfill(self._cells) if short else None
 
     def split(self, key: object) -> tuple[str, Any] | None:

@@ -14,7 +14,11 @@ from perfectplay.agents.adapters.recorded import Recorded
 from perfectplay.agents.adapters.replies import Outcome, Play, are_probabilities
 from perfectplay.agents.adapters.sheets import is_frame, read_rows
 from perfectplay.agents.adapters.tables import sources
-from perfectplay.agents.adapters.tables.base_three import board_count, read_array
+from perfectplay.agents.adapters.tables.base_three import (
+    board_count,
+    read_array,
+    settle_decimal_order,
+)
 from perfectplay.agents.adapters.tables.columns import has_table, read_columns
 from perfectplay.agents.adapters.tables.keys import IMPOSSIBLE, UNREADABLE, GridKeys
 from perfectplay.agents.adapters.tables.mappings import read_mapping
@@ -106,6 +110,7 @@ def _read_layout(source: Any, table: Table) -> Table:
     else:
         raise InputError(f"{table.name} holds {quoted(data)}, which is not a table.")
     table.finish()
+    settle_decimal_order(table)
     return table
 
 

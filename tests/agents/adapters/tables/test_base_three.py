@@ -10,10 +10,12 @@ from saved_tables import (
     DUE,
     VALUES,
     base_three,
+    best,
     for_x,
     q,
     save,
     saved,
+    scores,
 )
 
 
@@ -73,3 +75,12 @@ def test_a_column_of_numbers_is_laid_out_like_any_other_of_boards(top, line):
 def test_a_row_for_each_number_and_move():
     rows = [(number(b, (1, 2, 0)), m, score) for b in DUE for m, score in q(b).items()]
     assert pp.audit(save("t.csv", [("state", "action", "q"), *rows]), **DIGITS).optimal
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_decimal_digits_in_either_order(step):
+    keys = {board: int(board.translate(str.maketrans(".XO", "012"))[::step]) for board in DUE}
+    pairs = {(keys[board], move): score for board in DUE for move, score in q(board).items()}
+    for table in (pairs, {keys[b]: scores(b) for b in DUE}, {keys[b]: best(b) for b in DUE}):
+        audit = pp.audit(table, **DIGITS)
+        assert audit.optimal and any("last digit" in note for note in audit.notes) == (step < 0)
