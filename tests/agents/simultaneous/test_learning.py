@@ -1,11 +1,10 @@
 import json
 import zipfile
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import perfectplay as pp
@@ -122,19 +121,23 @@ JSON = st.recursive(
     lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner),
     max_leaves=4,
 )
-KEYS = ["version", "game", "grid", "learner", "settings", "stages", "checkpoints"]
+KEYS = st.sampled_from(["version", "game", "grid", "learner", "settings", "stages", "checkpoints"])
 
 
-@given(st.sampled_from(["fighter-1.npz", "mouse-1.npz"]), st.sampled_from(KEYS), JSON)
-def test_any_header_gives_the_same_agent_or_a_clear_error(tmp_path_factory, name, key, value):
+@given(st.sampled_from(["fighter-1.npz", "mouse-1.npz"]), st.dictionaries(KEYS, JSON, max_size=1))
+@example("fighter-1.npz", {})
+@example("mouse-1.npz", {})
+def test_any_header_gives_the_same_agent_or_a_clear_error(tmp_path_factory, name, change):
     path = tmp_path_factory.getbasetemp() / "changed.npz"
     with zipfile.ZipFile(SAVED / name) as source, zipfile.ZipFile(path, "w") as changed:
         for member in source.namelist():
             data = source.read(member)
             header = member == "agent.json"
-            changed.writestr(
-                member, json.dumps(json.loads(data) | {key: value}) if header else data
-            )
-    with suppress(pp.InputError):
-        loaded, original = pp.load(path), pp.load(SAVED / name)
+            changed.writestr(member, json.dumps(json.loads(data) | change) if header else data)
+    try:
+        loaded = pp.load(path)
+    except pp.InputError as error:
+        assert change and "changed.npz" in str(error)
+    else:
+        original = pp.load(SAVED / name)
         assert all((loaded.arrays[n] == array).all() for n, array in original.arrays.items())
