@@ -1,41 +1,22 @@
 """An audit as plain text, for the terminal and for `print`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import zip_longest
 
 from perfectplay.analysis.audits.audit import VERDICTS, Audit
-from perfectplay.analysis.audits.seats import SeatAudit
 from perfectplay.solver.games.lines import LineGame
 from perfectplay.support.errors import printable
-from perfectplay.views.columns import panel_lines, table_lines
+from perfectplay.views.columns import panel_lines
 from perfectplay.views.positions import move_name, picture_of
 from perfectplay.views.report.story import Story, stories
+from perfectplay.views.seat_table import seat_table
 from perfectplay.views.wording import (
     describe_earliest,
     describe_mistake,
     describe_scope,
     percent,
     verdict_sentence,
-    yes_no,
 )
-
-_ROWS: dict[str, Callable[[SeatAudit], str]] = {
-    "Positions": lambda seat: f"{seat.positions:,}",
-    "Optimality": lambda seat: percent(seat.optimality),
-    "  where critical": lambda seat: percent(seat.critical_optimality),
-    "Value accuracy": lambda seat: percent(seat.value_accuracy),
-    "  squared error": lambda seat: "-" if seat.value_mse is None else f"{seat.value_mse:.4f}",
-    "Faulty positions": lambda seat: f"{seat.faulty:,}",
-    "Failures": lambda seat: f"{seat.failures:,}",
-    "Missing positions": lambda seat: f"{seat.missing:,}",
-    "Optimal": lambda seat: yes_no(seat.optimal),
-    "Sound": lambda seat: yes_no(seat.sound),
-    "Unbeatable": lambda seat: yes_no(seat.unbeatable),
-    "Worst-case loss": lambda seat: percent(seat.worst_case_loss),
-    "Against random: wins": lambda seat: percent(seat.headline()["vs_random_win"]),
-    "  draws": lambda seat: percent(seat.headline()["vs_random_draw"]),
-    "  losses": lambda seat: percent(seat.headline()["vs_random_loss"]),
-}
 
 
 def audit_text(audit: Audit) -> str:
@@ -66,15 +47,13 @@ def _adapter(audit: Audit) -> Iterator[list[str]]:
 def _table(audit: Audit) -> list[str]:
     # An agent with no fault and no proof has had its one sentence.
     proved = any(getattr(seat, v) is not None for seat in audit.seats.values() for v in VERDICTS)
-    hidden = {"Failures": not audit.failures, "Missing positions": not audit.missing}
-    hidden |= dict.fromkeys(("Value accuracy", "  squared error"), audit.value_mse is None)
-    hidden |= {verdict.title(): not proved for verdict in VERDICTS}
-    rows = [
-        [name, *map(cell, audit.seats.values())]
-        for name, cell in _ROWS.items()
-        if not hidden.get(name)
-    ]
-    return list(table_lines(["", *(f"as {name}" for name in audit.seats)], rows))
+    shown = ["positions", "optimality", "critical_optimality"]
+    shown += ["value_accuracy", "value_mse"] * (audit.value_mse is not None)
+    shown += ["faulty", *(count for count in ("failures", "missing") if getattr(audit, count))]
+    shown += list(VERDICTS) * proved
+    shown += ["worst_case_loss", "vs_random_win", "vs_random_draw", "vs_random_loss"]
+    seats = {name: vars(seat) | seat.headline() for name, seat in audit.seats.items()}
+    return seat_table(seats, shown)
 
 
 def _faults(audit: Audit) -> Iterator[list[str]]:

@@ -39,5 +39,5 @@ def _cell(row: Mapping[Any, Any]) -> str:
     if row["figure"] in ("optimal", "sound"):
         return f"{round(row['mean'] * row['seeds'])}/{row['seeds']}"
     if row["figure"] == "optimality" and not math.isnan(row["low"]):
-        return f"{percent(row['mean'])} ({percent(row['low'], 1)} to {percent(row['high'], 1)})"
+        return f"{percent(row['mean'])} ({percent(row['low'])} to {percent(row['high'])})"
     return percent(row["mean"])

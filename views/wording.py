@@ -28,6 +28,10 @@ def percent(share: float | None, digits: int = 2) -> str:
     return f">{1 - step:.{digits}%}" if share > 1 - step else f"{share:.{digits}%}"
 
 
+def squared_error(mean: float | None) -> str:
+    return "-" if mean is None else f"{mean:.4f}"
+
+
 def yes_no(verdict: bool | None) -> str:
     return {True: "yes", False: "no", None: "unproved"}[verdict]
 
@@ -113,6 +117,16 @@ def describe_scope(audit: Audit) -> str:
         trust = f"a sample; 95% interval {percent(interval[0])} to {percent(interval[1])}"
     judged = f"{count:,} {kind}{'s' * (count != 1)}"
     return f"Optimality {percent(audit.optimality)} over {judged} ({trust})."
+
+
+def describe_values(audit: Audit) -> str:
+    """How near its values are to the true ones; nothing if it has none."""
+    if audit.value_mse is None:
+        return ""
+    return (
+        f"Its value is right in {about(audit)}{percent(audit.value_accuracy)} of positions, with a "
+        f"mean squared error of {about(audit)}{squared_error(audit.value_mse)}."
+    )
 
 
 def describe_mistake(mistake: Mistake, audit: Audit) -> list[str]:

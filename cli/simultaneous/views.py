@@ -1,12 +1,12 @@
 """Results for the duel and the maze, as they look in a terminal."""
 
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import astuple
 from typing import Any
 
 from perfectplay.agents.simultaneous.scripted import PerfectStrategy
-from perfectplay.analysis.simultaneous.audit import StochasticAudit, StochasticFigures
+from perfectplay.analysis.simultaneous.audit import StochasticAudit
 from perfectplay.analysis.simultaneous.fairness import Fairness
 from perfectplay.analysis.simultaneous.ways import Way, likeliest_way
 from perfectplay.cli.output import print_table
@@ -15,21 +15,8 @@ from perfectplay.solver.simultaneous.maze import Maze
 from perfectplay.solver.simultaneous.names import parse_world
 from perfectplay.solver.simultaneous.solution import StochasticSolution
 from perfectplay.support.errors import printable
-from perfectplay.views.wording import percent, yes_no
-
-_ROWS: dict[str, Callable[[StochasticFigures], str]] = {
-    "Exploitability": lambda seat: f"{seat.exploitability:.6g}",
-    "Optimality where critical": lambda seat: percent(seat.critical_optimality),
-    "Critical positions": lambda seat: f"{seat.critical:,}",
-    "Positions": lambda seat: f"{seat.positions:,}",
-    "Optimality": lambda seat: percent(seat.optimality),
-    "Mean regret": lambda seat: f"{seat.mean_regret:.6g}",
-    "Faulty positions": lambda seat: f"{seat.faulty:,}",
-    "Missing positions": lambda seat: f"{seat.missing:,}",
-    "Optimal": lambda seat: yes_no(seat.optimal),
-    "Sound": lambda seat: yes_no(seat.sound),
-    "Unbeatable": lambda seat: yes_no(seat.unbeatable),
-}
+from perfectplay.views.seat_table import seat_table
+from perfectplay.views.wording import percent
 
 
 def print_solution(solution: StochasticSolution, result: dict[str, Any]) -> None:
@@ -69,10 +56,11 @@ def print_audit(audit: StochasticAudit) -> None:
             f"{percent(audit.critical_optimality)} over the {audit.figures.critical:,} critical "
             "positions (exact).\n"
         )
-    hidden = {"Missing positions": not audit.missing, "Unbeatable": audit.way}
-    shown = {name: cell for name, cell in _ROWS.items() if not hidden.get(name)}
-    rows = [[name, *map(cell, audit.seats.values())] for name, cell in shown.items()]
-    print_table(["", *(f"as {name}" for name in audit.seats)], rows)
+    shown = ["exploitability", "critical_optimality", "critical", "positions", "optimality"]
+    shown += ["mean_regret", "faulty", *["missing"] * bool(audit.missing), "optimal", "sound"]
+    shown += ["unbeatable"] * (not audit.way)
+    seats = {name: vars(seat) for name, seat in audit.seats.items()}
+    print(*seat_table(seats, shown, critical_optimality="Optimality where critical"), sep="\n")
     if mistakes := audit.mistakes(3):
         print("\nCostliest mistakes:")
     for each in mistakes:
