@@ -79,8 +79,6 @@ def export(path: PathLike, game: GameLike = None, **choice: Any) -> None:
     if suffix not in WRITERS and suffix not in PICTURES:
         formats = ", ".join([*WRITERS, *PICTURES[:-1]])
         raise InputError(f"Cannot tell the format of {path}: end its name in {formats} or .html.")
-    if suffix == ".html" and choice.get("tree"):
-        raise InputError("A tree is a picture or a graph file, not a page; try .svg or .pdf.")
     check_writable(path)
     check_not_input(path, [choice.get("agent"), game])
     scene = _scene(game, choice, drawn=suffix in PICTURES)

@@ -15,8 +15,11 @@ from perfectplay.support.errors import printable
 from perfectplay.support.files import PathLike, atomic
 from perfectplay.views.positions import shortened
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#777777")
+# Okabe and Ito's eight colours, which colour-blind readers can tell apart, and two more.
+COLOURS = (
+    *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#777777"),
+    *("#8a5cd6", "#99772e"),
+)
 MARKERS = "os^vDPX*"
 _LETTER = 0.09  # inches
 _UNDATED: dict[str, dict[str, str | None]] = {
@@ -81,7 +84,7 @@ def room_for(labels: Sequence[str]) -> float:
 
 
 def line_style(index: int) -> dict[str, Any]:
-    return {"color": COLOURS[index % 8], "marker": MARKERS[(index + index // 8) % 8]}
+    return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
 
 
 def add_legend(axes: Axes, handles: Sequence[Artist], names: Sequence[str]) -> None:

@@ -96,7 +96,7 @@ def test_someones_own_file_is_not_replaced(cli, tmp_path, name):
 
 def test_a_new_report_removes_only_what_the_earlier_one_wrote(report, tmp_path):
     report.write(tmp_path)
-    rules = pp.report("rules")
+    rules = pp.report("rules", "mnk:3x2:2")
     rules.write(tmp_path)
     assert not list(tmp_path.glob("curves.*"))
     (tmp_path / "curves.csv").write_text("mine")
@@ -114,7 +114,8 @@ def test_a_sampled_agent_is_never_shown_as_exact(tmp_path):
     assert "(an estimate)" in readme
     assert "leads it here" not in readme
     assert "(an estimate)" in text_of(audit_html(report.audits["anywhere"]))
-    assert all(text.get_text()[0] == "~" for text in report.plot_by_ply().axes[0].texts)
+    cells = [text.get_text() for text in report.plot_by_ply().axes[0].texts]
+    assert {cell[0] for cell in cells if "%" in cell} == {"~"}
 
 
 def test_quantising_keeps_what_is_possible_and_what_is_certain():
@@ -190,6 +191,15 @@ def test_a_nearly_perfect_learner_is_plotted_apart_from_a_perfect_one():
     (_, nearly, perfect), (*_, other) = found.heights
     assert (share, nearly + 0.05 < floor < other < perfect) == ("100%", True)
     assert optimal_from(learners["a"]) == "optimal from 1,000 games"
+
+
+def test_the_plies_of_a_long_game_go_on_in_further_rows():
+    figure = pp.report("random", "connect4:2x8:4").plot_by_ply()
+    places = {text.get_text(): text.get_position() for text in figure.axes[0].texts}
+    plies = [places[str(ply)] for ply in range(16)]
+    assert plies == sorted(set(plies), key=lambda place: place[::-1])
+    assert len({y for _, y in plies}) == 2
+    assert figure.get_figwidth() < 8
 
 
 def test_plots_take_axes_and_a_title(report):

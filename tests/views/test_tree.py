@@ -1,9 +1,11 @@
 import json
+import re
 from itertools import combinations
 from math import inf
 
 import networkx as nx
 import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 import perfectplay as pp
@@ -90,10 +92,22 @@ def test_a_drawn_tree_has_max_and_min_rows_and_values():
     assert sorted(map(int, values)) == sorted(for_x(line[-1]) for line in lines("XOXOO.X..", 3))
 
 
+def test_a_trees_moves_do_not_cover_its_values():
+    texts = pp.plot_graph("nim:1,2,2", tree=True).axes[0].texts
+    renderer = FigureCanvasAgg(texts[0].figure).get_renderer()
+    moves, values = (
+        [text.get_window_extent(renderer) for text in texts if re.fullmatch(form, text.get_text())]
+        for form in (r"\(\d, \d\)", r"\W1")
+    )
+    assert min(len(moves), len(values)) > 12
+    assert not any(move.overlaps(value) for move in moves for value in values)
+
+
 def test_edge_labels_do_not_collide():
     figure = pp.plot_graph(agent="rules", depth=3)
     labels = [text for text in figure.axes[0].texts if text.get_text().endswith("%")]
-    boxes = [label.get_window_extent() for label in labels]
+    renderer = FigureCanvasAgg(figure).get_renderer()
+    boxes = [label.get_window_extent(renderer) for label in labels]
     assert len(boxes) > 12
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
 
@@ -102,7 +116,6 @@ def test_edge_labels_do_not_collide():
     ("arguments", "cause"),
     [
         ("--tree --out a.svg", "--depth 3 would fit"),
-        ("--tree --out a.html", "not a page"),
         ("--alpha-beta --out a.svg", "add --tree"),
         ("--tree --agent rules --reachable-only --out a.svg", "every move"),
     ],

@@ -90,13 +90,14 @@ def _kinds(scene: Scene) -> list[_Strokes]:
 
 
 def _write_labels(canvas: Canvas, scene: Scene, curves: Floats) -> None:
-    """Each goes to the first stop along its edge where it covers no board and no other label."""
+    """Each goes to the first stop along its edge where it covers no board, value or other label."""
     excerpt, layout, chance = scene.excerpt, scene.layout, _chances(scene)
     uncertain = (chance > 0) & (chance < 1 - 1e-12)
     wanted = uncertain | (scene.names_moves & ((chance > 0) | (scene.agent is None)))
     gap, mistaken = excerpt.levels[excerpt.parents], (chance > 0) & (excerpt.regret > 0)
     wanted &= (np.bincount(gap, wanted)[gap] <= _MOST_LABELS) & (layout.band > 100)
     taken = np.column_stack([layout.x, layout.y, layout.size, layout.size * scene.aspect])
+    taken = np.vstack([taken, *([x, y, 2 * em, 1.3 * em] for x, y, _, em in scene.value_labels)])
     weights = np.hstack([(1 - _STOPS) ** (3 - i) * _STOPS**i for i in range(4)]) * (1, 3, 3, 1)
     for edge in sorted(wanted.nonzero()[0], key=lambda edge: (~mistaken[edge], -chance[edge])):
         (moves,) = scene.game.move_lists(excerpt.moves[[edge]])

@@ -10,6 +10,7 @@ from perfectplay.support.arrays import Floats, Ints
 
 WIDTH = 1500.0
 _SLIDE_HEIGHT = 760.0  # with a title and a legend, the picture is then 16:9
+_SCROLL_HEIGHT = 4600.0
 _SWEEPS = 12
 _MAX_LANES = 8
 _ONE_LANE = 40  # nodes
@@ -60,7 +61,10 @@ def lay_out_tree(tree: Excerpt, aspect: float) -> Layout:
 
 
 def _band(excerpt: Excerpt) -> float:
-    return float(np.clip(_SLIDE_HEIGHT / (excerpt.depth + 1), 64, 260))
+    rows = excerpt.depth + 1
+    if rows * 64 > WIDTH:  # no slide holds it, so its boards may as well be legible
+        return float(np.clip(_SCROLL_HEIGHT / rows, 64, 110))
+    return float(np.clip(_SLIDE_HEIGHT / rows, 64, 260))
 
 
 def _untangled(excerpt: Excerpt) -> Ints:

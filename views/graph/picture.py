@@ -40,8 +40,10 @@ def draw_scene(scene: Scene, axes: Axes | None = None) -> Figure:
         for look, tile in enumerate(tiles):
             if len(nodes := ((scene.excerpt.levels == level) & (looks == look)).nonzero()[0]):
                 _draw_tiles(canvas, scene, nodes, tile)
-    if scene.tree:
-        _write_values(canvas, scene)
+    box = {"boxstyle": "round,pad=0.08", "color": "white", "linewidth": 0}
+    for value in scene.value_labels:
+        if value.size >= _SMALLEST_VALUE:
+            canvas.write(*value, weight="bold", bbox=box)
     used = [tile for look, tile in enumerate(tiles) if look in looks]
     entries = [*map(_swatch, used), *lines]
     crowded = sum(len(str(entry.get_label())) + 6 for entry in entries) > 155
@@ -98,18 +100,6 @@ def _draw_marks(
         board, filled = (states == mark).nonzero()
         marks = _copies(shape, radius * cell, centres[board] + offsets[filled])
         canvas.draw([marks], 0.12 * cell, ink, capstyle="round")
-
-
-def _write_values(canvas: Canvas, scene: Scene) -> None:
-    """Below each node of a tree. A search does not know the value of what it cuts."""
-    layout, cut = scene.layout, scene.tree and scene.tree.cut
-    sizes = np.minimum(0.6 * layout.size, min(19, 0.15 * layout.band))
-    below = layout.y + layout.size * scene.aspect / 2 + 0.75 * sizes
-    box = {"boxstyle": "round,pad=0.08", "color": "white", "linewidth": 0}
-    for node, value in enumerate(scene.excerpt.boards.values_for_x):
-        if sizes[node] >= _SMALLEST_VALUE and (cut is None or not cut[node]):
-            text = ("0", "+1", "\N{MINUS SIGN}1")[value]
-            canvas.write(layout.x[node], below[node], text, sizes[node], weight="bold", bbox=box)
 
 
 def _grid(game: LineGame) -> Path:

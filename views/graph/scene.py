@@ -16,11 +16,19 @@ from perfectplay.views.graph import tiles
 from perfectplay.views.graph.layout import Layout, lay_out, lay_out_tree
 
 MAX_DRAWN = 6_000  # nodes; every board of tic-tac-toe fits
+_VALUES = ("0", "+1", "\N{MINUS SIGN}1")
 
 
 class TreeMarks(NamedTuple):
     best: Bools  # [node]: on the best line
     cut: Bools | None  # [node]: by alpha-beta, if that was asked for
+
+
+class ValueLabel(NamedTuple):
+    x: float
+    y: float
+    text: str
+    size: float
 
 
 @dataclass(frozen=True)
@@ -56,6 +64,20 @@ class Scene:
     @cached_property
     def layout(self) -> Layout:
         return (lay_out_tree if self.tree else lay_out)(self.excerpt, self.aspect)
+
+    @cached_property
+    def value_labels(self) -> list[ValueLabel]:
+        """Below each node of a tree. A search does not know the value of what it cuts."""
+        if self.tree is None:
+            return []
+        layout, for_x = self.layout, self.excerpt.boards.values_for_x
+        sizes = np.minimum(0.6 * layout.size, min(19, 0.15 * layout.band))
+        below = layout.y + layout.size * self.aspect / 2 + 0.75 * sizes
+        searched = np.arange(len(for_x)) if self.tree.cut is None else (~self.tree.cut).nonzero()[0]
+        return [
+            ValueLabel(layout.x[node], below[node], _VALUES[for_x[node]], sizes[node])
+            for node in searched
+        ]
 
     @property
     def names_moves(self) -> bool:

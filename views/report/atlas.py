@@ -130,7 +130,7 @@ class Atlas:
         nodes = (
             places_in(drawn.classes, boards.classes) if excerpt.reduced else drawn.rows_of(boards)
         )
-        self._add("node", nodes, "i4")
+        self._add("node", nodes, "i4")  # in a tree, one of those on which the board stands
         self._add("nodeBoard", boards.rows_of(drawn), "i4")
         self._add("level", excerpt.levels, "u2")
         self._add("parent", excerpt.parents, "i4")
@@ -138,6 +138,10 @@ class Atlas:
         self._add("edgeOptimal", excerpt.regret == 0, "i1")
         for name in ("x", "y", "size"):
             self._add(name, getattr(layout, name), "f4")
+        if scene.tree:
+            self._add("best", scene.tree.best, "i1")
+        if scene.tree and scene.tree.cut is not None:
+            self._add("cut", scene.tree.cut, "i1")
         if not isinstance(self.game, LineGame):
             texts = iter(tiles.tile_texts(boards[nodes >= 0]))
             self._texts["tiles"] = [next(texts) if node >= 0 else None for node in nodes]
@@ -148,7 +152,9 @@ class Atlas:
             "rows": scene.row_labels,
             "tile": scene.tile_size,
             "text": {"line": tiles.LINE, "margin": tiles.MARGIN},
+            "values": scene.value_labels,
             "looks": {
+                "cut": tiles.CUT_TILE,
                 "value": tiles.VALUE_TILES,
                 "exact": tiles.agent_tiles(True),
                 "inexact": tiles.agent_tiles(False),

@@ -139,7 +139,7 @@ def _commonest_mistakes(namer: Policy, students: list[Entry]) -> dict[str, list[
     for entry in filter(lambda entry: entry["mistakes"], students):
         classes = Boards.at(game, entry["mistakes"]).classes.tolist()
         examples = dict(zip(classes, entry["mistakes"], strict=True)) | examples
-        counts.update(classes)
+        counts.update(dict.fromkeys(classes, 1))
     found = {}
     for key, count in counts.most_common(_SHOWN):
         board = Boards.at(game, [examples[key]])

@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 from perfectplay.solver.games.base import SEATS, Game
 from perfectplay.solver.games.lines import LineGame
-from perfectplay.views.wording import about, describe_earliest, describe_scope, percent, yes_no
+from perfectplay.views.wording import (
+    about,
+    describe_earliest,
+    describe_scope,
+    describe_values,
+    percent,
+    squared_error,
+    yes_no,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,6 +43,16 @@ def comparison_table(report: Report) -> tuple[list[str], list[list[str]]]:
         for (name, audit), games in zip(report.audits.items(), report.summary["games"], strict=True)
     ]
     return header, rows
+
+
+def value_table(report: Report) -> tuple[list[str], list[list[str]]]:
+    """Headings, and a row for each agent that has values."""
+    rows = []
+    for name, audit in report.audits.items():
+        if audit.value_mse is not None:
+            figures = percent(audit.value_accuracy), squared_error(audit.value_mse)
+            rows.append([name, *(about(audit) + figure for figure in figures)])
+    return ["Agent", "Value accuracy", "Mean squared error"], rows
 
 
 def _worst_case_loss(audit: Audit, seat: str, value: int) -> str:
@@ -69,8 +87,8 @@ def reservations(audit: Audit) -> list[str]:
 
 
 def remarks(audit: Audit) -> list[str]:
-    """What else must be said beside the verdict: partial knowledge, gaps and failures."""
-    found = reservations(audit)
+    """What else must be said beside the verdict: partial knowledge, values, gaps, failures."""
+    found = [*reservations(audit), describe_values(audit)]
     if audit.missing:
         found.append(
             f"It has nothing for {audit.missing:,} of the positions, and plays at random there. "
@@ -81,7 +99,7 @@ def remarks(audit: Audit) -> list[str]:
     earliest = (seat.earliest_mistake for seat in audit.seats.values())
     found += [describe_earliest(mistake, audit) for mistake in earliest if mistake]
     found += [*audit.notes, *(d.message for d in audit.diagnoses if not d.is_bug)]
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(filter(None, found)))
 
 
 def odds_table(report: Report) -> dict[str, dict[str, Any]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 
     from perfectplay.analysis.audits.report import Report
 
-_ROOMY_PLIES = 20  # more of them get narrower cells
+_PLIES_ACROSS = 14  # more of them go on in a further block of rows
 _SHADES = ("#0b62a4", "#f0a030", "#d6e6f4", "#1c2430", "#009e73", "#cc79a7", "#f0e442", "#777777")
 
 
@@ -41,20 +42,27 @@ def optimality_by_ply(
 ) -> Figure:
     table = optimality_table(report, critical)
     names, (agents, plies) = labels_of(table.index), table.shape
-    digits = int(plies <= _ROOMY_PLIES)
-    width = (0.42 + 0.2 * digits) * max(plies, 6)
-    frame = Frame(width, max(0.32 * agents, 1.1), 0.3 + room_for(names), right=1)
+    blocks = -(-plies // _PLIES_ACROSS)
+    across, down = -(-plies // blocks), agents + 1  # below each block is a row of its plies
+    shortfall = np.full((blocks * down, across), np.nan)
+    size = 0.66 * max(across, 6), max(0.32 * blocks * down, 1.1)
+    frame = Frame(*size, left=0.3 + room_for(names), right=1, bottom=0.35)
     axes = frame.axes(axes)
-    shortfall = (1 - table.to_numpy(float)).clip(0)
+    write = partial(axes.text, ha="center", va="center")
+    for (agent, ply), share in np.ndenumerate(table.to_numpy(float)):
+        if not np.isnan(share):
+            row, column = ply // across * down + agent, ply % across
+            shortfall[row, column] = max(1 - share, 0)
+            text = about(report.audits[table.index[agent]]) + percent(share, 1)
+            write(column + 0.5, row + 0.5, text, size=8)
+    for i, ply in enumerate(table.columns):
+        write(i % across + 0.5, i // across * down + agents + 0.35, str(ply), size=9, weight="bold")
     scale = PowerNorm(0.5, 0, 1.7)  # small shortfalls show, and the darkest leaves text readable
     heat = axes.pcolormesh(shortfall, cmap="Oranges", norm=scale, edgecolors="white", linewidth=0.5)
-    for (row, column), lost in np.ndenumerate(shortfall):
-        if not np.isnan(lost):
-            text = about(report.audits[table.index[row]]) + percent(1 - lost, digits)
-            axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", size=7 + digits)
-    axes.set_xticks(np.arange(plies) + 0.5, [str(ply) for ply in table.columns])
-    axes.set_yticks(np.arange(agents) + 0.5, names, parse_math=False)
-    axes.set(xlabel=f"Ply ({ply_meaning(report.game)})", frame_on=False, ylim=(agents, 0))
+    rows = [block * down + agent + 0.5 for block in range(blocks) for agent in range(agents)]
+    axes.set_yticks(rows, names * blocks, parse_math=False)
+    axes.set(xlabel=f"Ply ({ply_meaning(report.game)})", frame_on=False, xticks=[])
+    axes.set_ylim(blocks * down, 0)
     axes.tick_params(length=0)
     place = axes.inset_axes((1 + 0.15 / frame.width, 0, 0.14 / frame.width, 1))
     key = figure_of(axes).colorbar(heat, cax=place)

@@ -63,10 +63,10 @@ def _step(policy: Policy, board: Boards, move: Move, seat: str) -> str:
     before, after = int(board.values[0]), int(moves.values[played])
     if SEATS[board.seats[0]] != seat:
         if before == after:
-            return f"Its opponent plays {name}."
+            return f"Its opponent plays {name}: the position stays {_STANDS[-after]} for the agent."
         return (
             f"Its opponent plays {name}, and throws the {'win' if before else 'draw'} away: the "
-            f"position is now {_STANDS[-after]} for the agent. It counts on another mistake."
+            f"position is now {_STANDS[-after]} for the agent."
         )
     if before < 0:
         return f"The agent plays {name}. The position is lost, whatever it plays."

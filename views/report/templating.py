@@ -55,5 +55,6 @@ def _fenced(lines: list[str]) -> str:
 
 
 def _breakable(name: str) -> Markup:
-    """A name that may go on to the next line after a slash, a colon and the like."""
-    return Markup("<wbr>").join(map(escape, re.split(r"(?<=[/\\_:,=])", printable(name))))
+    """A name that, if it is long, goes on to the next line after a slash, a colon and the like."""
+    pieces = map(escape, re.split(r"(?<=[/\\_:,=])", printable(name)))
+    return Markup('<span class="name">{}</span>').format(Markup("<wbr>").join(pieces))

@@ -4,10 +4,21 @@ const whole = { x: -80, y: -14, width: graph.width + 100, height: graph.height +
 const camera = { x: whole.x + whole.width / 2, y: whole.y + whole.height / 2, zoom: 1 };
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
+/** The width and height in view. At zoom 1 the whole fits, with room to spare one way. */
+function extent(zoom = camera.zoom) {
+  const shape = map.clientWidth / map.clientHeight || 1;
+  const width = Math.max(whole.width, whole.height * shape) / zoom;
+  return [width, width / shape];
+}
+
 function aim(x, y, zoom) {
-  const [width, height] = [whole.width / zoom, whole.height / zoom];
-  camera.x = clamp(x, whole.x + width / 2, whole.x + whole.width - width / 2);
-  camera.y = clamp(y, whole.y + height / 2, whole.y + whole.height - height / 2);
+  const [width, height] = extent(zoom);
+  const inside = (at, start, size, seen) => {
+    const slack = Math.max(size - seen, 0) / 2;
+    return clamp(at, start + size / 2 - slack, start + size / 2 + slack);
+  };
+  camera.x = inside(x, whole.x, whole.width, width);
+  camera.y = inside(y, whole.y, whole.height, height);
   camera.zoom = zoom;
   map.setAttribute("viewBox", `${camera.x - width / 2} ${camera.y - height / 2} ${width} ${height}`);
   map.style.setProperty("--closeness", Math.min(Math.sqrt(zoom), 2));
@@ -49,8 +60,9 @@ map.addEventListener("wheel", (event) => {
 /** Pan, if a node is out of view. */
 function bringIntoView(node) {
   const [x, y] = [tables.x[node], tables.y[node]];
-  const inView = Math.abs(x - camera.x) < whole.width / camera.zoom / 2 - tables.size[node] / 2
-    && Math.abs(y - camera.y) < whole.height / camera.zoom / 2 - halfHeight(node);
+  const [width, height] = extent();
+  const inView = Math.abs(x - camera.x) < (width - tables.size[node]) / 2
+    && Math.abs(y - camera.y) < height / 2 - halfHeight(node);
   if (node >= 0 && !inView) aim(x, y, camera.zoom);
 }
 
@@ -61,5 +73,4 @@ function zoomAt(node, factor) {
 
 map.style.aspectRatio = whole.width / whole.height;
 // The graph of a long game is far higher than wide, so it opens on its top.
-const tallness = (map.clientWidth * whole.height) / (map.clientHeight * whole.width);
-zoomAt(0, whole.height > whole.width ? tallness : 1);
+zoomAt(0, whole.height > whole.width ? extent(1)[0] / whole.width : 1);

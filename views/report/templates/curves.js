@@ -1,7 +1,7 @@
 // Learning curves, placed by curves.py. A line has its own colour and its own shape of point.
 
 const { charts, learners } = data.curves;
-const LINE_COLOURS = ["#0080c8", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "var(--ink)", "#888888"];
+const LINE_COLOURS = ["#0080c8", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "var(--ink)", "#888888", "#8a5cd6", "#99772e"];
 const POINTS = [
   "m-3 0a3 3 0 0 0 6 0a3 3 0 0 0-6 0", "m-3-3h6v6h-6z", "m0-4l4 7h-8z", "m0 4l4-7h-8z",
   "m0-4l4 4l-4 4l-4-4z", "m-4 0h8m-4-4v8", "m-3-3l6 6m0-6l-6 6", "m4 0l-7 4v-8z",
@@ -17,8 +17,8 @@ let pickedLearner = null;
 
 function curveLine(learner, points, marked = points) {
   const index = learners.indexOf(learner);
-  const colour = LINE_COLOURS[index % 8];
-  const shape = POINTS[(index + Math.floor(index / 8)) % 8];
+  const colour = LINE_COLOURS[index % LINE_COLOURS.length];
+  const shape = POINTS[index % POINTS.length];
   const faded = pickedLearner && pickedLearner !== learner;
   return svg("g", { class: classes("curve", faded && "faded"), style: `stroke: ${colour}; fill: ${colour}` },
     svg("polyline", { points: points.join(" "), fill: "none", "stroke-width": 1.5 }),

@@ -9,7 +9,7 @@ function stepper(agent, { seat, title, boards, columns, summary, steps }) {
     const own = SEATS[seatOf(boards[step])] === seat;
     return boardView(boards[step], { agent, policy: own && policy, values: true, chosen: moveAt(step), latest: moveAt(step - 1) });
   };
-  const onPaper = html("ol", { class: "on-paper" }, steps.map((words, step) => html("li", {}, view(step), words)));
+  const onPaper = html("ol", { class: "on-paper" }, steps.map((words, step) => html("li", {}, view(step), html("b", {}, `${step + 1}. `), words)));
   const draw = (step) => {
     const goTo = (other) => other >= 0 && other < boards.length && (() => draw(other));
     card.onkeydown = (event) => {
@@ -34,13 +34,13 @@ function stepper(agent, { seat, title, boards, columns, summary, steps }) {
   return [card, html("div", { class: "on-paper story" }, html("h3", {}, `${title}: ${summary}`), onPaper)];
 }
 
-/** `onOpen`, if it is given, shows a board in the graph. */
+/** `onOpen`, if it is given, shows a board in the graph, if the graph has it. */
 function dossierParts(agent, onOpen) {
   const policy = agent.stages.at(-1);
   const exhibit = ({ board, column, lines }) => html("div", { class: "card" },
     boardView(board, { agent, policy, values: true, chosen: moveOf(board, column) }),
     lines.map((line) => html("p", {}, line)),
-    onOpen && button(`open-${board}`, () => onOpen(board), {}, "Open in the graph"));
+    onOpen && tables.node[board] >= 0 && button(`open-${board}`, () => onOpen(board), {}, "Open in the graph"));
   return [
     html("div", { class: "cards" }, agent.refutations.flatMap((refutation) => stepper(agent, refutation))),
     agent.mistakes.length && html("h3", {}, "Its most telling mistakes"),

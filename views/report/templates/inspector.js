@@ -1,11 +1,18 @@
 // The open position: each move's true value beside the agent's probability.
 
-const visited = [tables.nodeBoard[0]];
-const openedNode = () => tables.node[visited.at(-1)];
+const visited = [{ board: tables.nodeBoard[0], node: 0 }];
+const openedNode = () => visited.at(-1).node;
+const linked = (node, near, far) => edgeIds.filter((edge) => near[edge] === node).map((edge) => far[edge]);
 
-function openBoard(board) {
-  if (board !== visited.at(-1)) visited.push(board);
-  bringIntoView(openedNode());
+/** Of a tree's nodes with this board, the one below the open node. */
+function nodeOf(board) {
+  const below = linked(openedNode(), tables.parent, tables.child);
+  return below.find((node) => tables.nodeBoard[node] === board) ?? tables.node[board];
+}
+
+function openBoard(board, node = nodeOf(board)) {
+  if (board !== visited.at(-1).board || node !== openedNode()) visited.push({ board, node });
+  bringIntoView(node);
   inspect();
 }
 
@@ -13,19 +20,19 @@ function openBoard(board) {
 function openNode(node) {
   const { lookOf } = colouring();
   const worse = (a, b) => (lookOf(b) > lookOf(a) ? b : a);
-  openBoard(boardsOf[node].reduce(worse, tables.nodeBoard[node]));
+  openBoard(boardsOf[node].reduce(worse, tables.nodeBoard[node]), node);
 }
 
 function goBack() {
   visited.pop();
-  openBoard(visited.at(-1));
+  openBoard(visited.at(-1).board, openedNode());
 }
 
 /** On a narrow screen the open board lies below the graph. */
 const revealInspector = () => byId("inspector").querySelector(".board").scrollIntoView({ block: "nearest" });
 
 function inspect() {
-  const [board, { agent, policy }] = [visited.at(-1), studied];
+  const [{ board }, { agent, policy }] = [visited.at(-1), studied];
   const images = boardsOf[openedNode()] ?? [];
   const { looks, lookOf } = colouring();
   const image = (other) => button(`image-${other}`, () => openBoard(other),
@@ -48,12 +55,11 @@ function inspect() {
 function neighbour(node, key) {
   const beside = (other) => tables.level[other] === tables.level[node];
   const offset = (other) => tables.x[other] - tables.x[node];
-  const linked = (near, far) => edgeIds.filter((edge) => near[edge] === node).map((edge) => far[edge]);
   const candidates = {
     ArrowLeft: () => nodeIds.filter((other) => beside(other) && offset(other) < 0),
     ArrowRight: () => nodeIds.filter((other) => beside(other) && offset(other) > 0),
-    ArrowUp: () => linked(tables.child, tables.parent),
-    ArrowDown: () => linked(tables.parent, tables.child),
+    ArrowUp: () => linked(node, tables.child, tables.parent),
+    ArrowDown: () => linked(node, tables.parent, tables.child),
   }[key]();
   const distance = (other) => Math.hypot(offset(other), tables.y[other] - tables.y[node]);
   const nearness = key === "ArrowLeft" || key === "ArrowRight" ? (other) => Math.abs(offset(other)) : distance;

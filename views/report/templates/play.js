@@ -57,7 +57,9 @@ function statusOf(board) {
 
 function review(agent) {
   const mistakes = [...bout.undone, ...bout.turns.filter(isMistake)];
-  if (!mistakes.length) return bout.turns.some(isYours) && html("p", {}, "Every move of yours was optimal.");
+  const doomed = winnerOf(startBoard()) === SEATS[1 - yourSeat()] && winnerOf(currentBoard()) === winnerOf(startBoard());
+  const praise = doomed ? "You made no mistake: this game was lost from the start." : "Every move of yours was optimal.";
+  if (!mistakes.length) return bout.turns.some(isYours) && html("p", {}, praise);
   const card = (turn) => {
     const { board, move } = turn;
     const better = movesOf(board).filter((legal) => legal.optimal).map((legal) => `${nameOf(legal, agent)} (${legal.value})`);
@@ -99,7 +101,7 @@ function sitDown() {
 
 function endgameName(board, index) {
   const result = winnerOf(board) ? `${winnerOf(board)} wins in ${tables.distance[board]}` : "a draw";
-  return `Endgame ${index + 1}: ${SEATS[seatOf(board)]} to move, ${result}`;
+  return `Endgame ${index + 1}: ${result}, ${SEATS[seatOf(board)]} to move`;
 }
 
 byId("start").append(...data.starts.map((board, index) => html("option", {}, endgameName(board, index))));
