@@ -6,47 +6,54 @@ The picture of the page needs playwright, and chromium on PATH.
 import shutil
 import sys
 import tempfile
+from io import BytesIO
 from pathlib import Path
 
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
 import perfectplay as pp
 
-WIDTH = 1600
+WIDTH = 1600  # pixels, as the figures have
 
 
-def photograph(page_file: Path, picture: Path) -> None:
+def photograph(page_file: Path) -> bytes:
     """The page's graph, coloured by the mistakes of `rules`, with one of them open."""
     with sync_playwright() as driver:
         chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-        browser = driver.chromium.launch(executable_path=chromium)
-        page = browser.new_page(viewport={"width": 1400, "height": 780}, device_scale_factor=2)
+        browser = driver.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
+        window = {"width": 1400, "height": 800}
+        page = browser.new_page(viewport=window, device_scale_factor=WIDTH / window["width"])
         page.goto(page_file.as_uri())
         page.wait_for_selector("body[data-ready]")
-        page.select_option("#graph-agent", label="rules")
         page.select_option("#colouring", "agent")
-        page.click("#map [data-position='X...O...X']")
-        page.evaluate(
-            "document.activeElement.blur(); document.querySelector('#graph').scrollIntoView()"
-        )
-        page.screenshot(path=picture)
+        page.dispatch_event("#map [data-position='X...O...X']", "click")
+        page.evaluate("document.querySelector('#graph').scrollIntoView()")
+        return page.screenshot()
+
+
+def drawn(**choice: object) -> Image.Image:
+    canvas = FigureCanvasAgg(pp.plot_graph(**choice))
+    pixels, size = canvas.print_to_buffer()
+    return Image.frombytes("RGBA", size, pixels)
 
 
 def main(folder: Path) -> None:
+    fork = {"root": "X...O...X", "depth": 3, "reachable_only": True}
+    pictures = {
+        "graph.png": drawn(),
+        "mistake.png": drawn(agent="rules", seat="O", **fork),
+        "tree.png": drawn(root="XOX.O..X.", tree=True, alpha_beta=True),
+    }
+    with tempfile.TemporaryDirectory() as drafts:
+        report = pp.report("rules").write(drafts)
+        pictures["page.png"] = Image.open(BytesIO(photograph(report / "report.html")))
     folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as name:
-        drafts = Path(name)
-        pp.export(drafts / "graph.png")
-        fork = {"root": "X...O...X", "depth": 3, "reachable_only": True}
-        pp.export(drafts / "mistake.png", agent="rules", seat="O", **fork)
-        pp.export(drafts / "tree.png", root="XOX.O..X.", tree=True, alpha_beta=True)
-        report = pp.report("rules").write(drafts / "report")
-        photograph(report / "report.html", drafts / "page.png")
-        for draft in drafts.glob("*.png"):
-            image = Image.open(draft).convert("RGB")
-            image.thumbnail((WIDTH, WIDTH), Image.Resampling.LANCZOS)
-            image.quantize(64, kmeans=20).save(folder / draft.name, optimize=True)
+    for name, picture in pictures.items():
+        # k-means stops when fewer pixels than this change their colour, so it takes few rounds.
+        small = picture.convert("RGB").quantize(192, Image.Quantize.MAXCOVERAGE, kmeans=50_000)
+        small.save(folder / name)
 
 
 if __name__ == "__main__":

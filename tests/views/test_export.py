@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 from collections import defaultdict
+from functools import cache
 from itertools import combinations
 from xml.etree import ElementTree
 
@@ -11,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib.figure import Figure
-from matplotlib.image import imread
+from PIL import Image
 
 import perfectplay as pp
 from naive import GAMES, Naive
@@ -103,19 +104,19 @@ def test_a_root_a_depth_and_optimal_moves_choose_a_part(exported):
 
 def test_a_class_sums_up_its_boards(exported):
     graph, rows = exported(agent=first_free), pp.audit(first_free).positions
-    mixed = 0
-    for canonical, boards in rows.groupby("canonical"):
-        node, faulty = graph.nodes[canonical], boards["p_optimal"] < 1
-        mixed += faulty.any() and not faulty.all()
-        assert (node["faulty"], node["faulty_boards"]) == (faulty.any(), faulty.sum())
-        assert node["reachable"] == boards["reachable"].any()
-        assert node["regret"] == pytest.approx(boards["regret"].mean())
-        assert node["p_reach"] == pytest.approx(boards["p_reach"].sum())
-    assert mixed
-    chances, solution = defaultdict(float), pp.solve()
+    classes = rows.assign(faulty=rows["p_optimal"] < 1).groupby("canonical")
+    sums = classes[["faulty", "reachable", "regret", "p_reach"]].sum().assign(size=classes.size())
+    for boards in sums.itertuples():
+        node = graph.nodes[boards.Index]
+        assert (node["faulty"], node["faulty_boards"]) == (boards.faulty > 0, boards.faulty)
+        assert node["reachable"] == (boards.reachable > 0)
+        assert node["regret"] == pytest.approx(boards.regret / boards.size)
+        assert node["p_reach"] == pytest.approx(boards.p_reach)
+    assert len(sums.query("0 < faulty < size"))
+    chances, canonical = defaultdict(float), cache(pp.solve().canonical)
     for board in NAIVE.open_boards():
         ends = board, NAIVE.children(board)[first_free(board)]
-        parent, child = map(solution.canonical, ends)
+        parent, child = map(canonical, ends)
         chances[parent, child] += 1 / graph.nodes[parent]["class_size"]
     for edge, data in graph.edges.items():
         assert data["probability"] == pytest.approx(chances[edge])
@@ -193,9 +194,9 @@ def test_an_agents_name_stays_text(exported, tmp_path, name):
 def test_a_picture_is_a_slide_with_mistakes_in_red(tmp_path):
     def red(agent):
         pp.export(tmp_path / "graph.PNG", agent=agent, depth=2)
-        pixels = imread(tmp_path / "graph.PNG")
+        pixels = np.asarray(Image.open(tmp_path / "graph.PNG"))
         assert pixels.shape[:2] == (1800, 3200)
-        return (pixels[..., 0] - pixels[..., 1] > 0.5).sum()
+        return (pixels[..., 0].astype(np.int16) - pixels[..., 1] > 127).sum()
 
     assert red("perfect") == 0 < red("rules")
     assert isinstance(plot_graph(root="XXXOO...."), Figure)
