@@ -54,6 +54,14 @@ def cli(capfd, tmp_path, monkeypatch):
     return command
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_make_scheduler(config, log):
+    """Each worker gets a run of whole files, so that few fixtures and kernels are made twice."""
+    from xdist.scheduler import WorkStealingScheduling
+
+    return WorkStealingScheduling(config, log) if config.getoption("dist") == "load" else None
+
+
 def pytest_terminal_summary(terminalreporter):
     if _skipped_in_ci(terminalreporter):
         terminalreporter.write_line("CI has every extra, so no test may be skipped.", red=True)

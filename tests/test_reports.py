@@ -114,10 +114,23 @@ def test_a_study_says_what_its_script_says(name):
     assert [part for part in words if part not in text] == []
 
 
-def test_a_committed_fighter_comes_out_the_same_today():
-    run = runs_of("duel").iloc[0]
-    stage = pp.train("q", run.games, game="duel:10").stages[-1]
+def repeat_fighter(runs, game):
+    run = runs.iloc[0]
+    stage = pp.train("q", run.games, game=game).stages[-1]
     assert (stage.wins / run.games, stage.losses / run.games) == (run.left, run.right)
+
+
+def test_a_committed_fighter_comes_out_the_same_today():
+    repeat_fighter(runs_of("duel"), "duel:10")
+
+
+def test_a_quick_study_of_the_duel_has_true_figures(tmp_path, monkeypatch):
+    run_study("duel", tmp_path, monkeypatch, "--quick")
+    runs = pd.read_csv(tmp_path / "runs.csv")
+    assert runs[["left", "draw", "right", "unfinished"]].sum(axis=1).to_numpy() == pytest.approx(1)
+    assert (tmp_path / "decay.png").exists() and "left-first" in set(runs.movement)
+    assert list(runs) == list(runs_of("duel"))
+    repeat_fighter(runs, "duel:1")
 
 
 def test_the_bellman_study_is_current(tmp_path, monkeypatch):

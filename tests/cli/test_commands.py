@@ -147,7 +147,7 @@ def test_a_report_tells_functions_of_one_name_apart_and_marks_partial_figures(cl
 )
 def test_the_wrong_conventions_are_refused_wherever_no_diagnosis_is_shown(cli, command):
     Path("mine.py").write_text("move = lambda board: (board.ravel() == 0).argmax()")
-    assert cli(*command.split()).refused("so it gets no score")
+    assert cli(*command.split(), "--game", "mnk:2x3:3").refused("so it gets no score")
 
 
 def test_a_closed_pipe_is_not_taken_for_a_verdict():

@@ -1,10 +1,6 @@
-import subprocess
-import sys
 from dataclasses import astuple
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
@@ -159,17 +155,10 @@ def test_fairness_passes_fair_movement_and_finds_the_bug():
     fair, unfair = pp.fairness("duel"), pp.fairness("duel:10:left-first")
     assert (fair.fair, fair.unequal_positions, fair.unequal_frames) == (True, 0, 0)
     assert (unfair.fair, unfair.unequal_at_full_lives, unfair.value) == (False, 64, 0)
+    assert (fair.positions, unfair.unequal_positions) == (497_400, 14_246)
     case, solution = unfair.smallest_position, pp.solve("duel:1:left-first")
     assert (case.x_value, case.o_value) == (
         solution.value(case.position),
         -solution.value(case.mirror),
     )
     assert case.favours == "O" and case.o_value > case.x_value + 0.1
-
-
-def test_the_study_runs(tmp_path):
-    script = Path(__file__).parents[3] / "examples" / "studies" / "duel.py"
-    subprocess.run([sys.executable, script, "--quick", "--out", tmp_path], check=True)
-    runs = pd.read_csv(tmp_path / "runs.csv")
-    assert runs[["left", "draw", "right", "unfinished"]].sum(axis=1).to_numpy() == pytest.approx(1)
-    assert (tmp_path / "decay.png").exists() and "left-first" in set(runs.movement)
