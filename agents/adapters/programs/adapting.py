@@ -5,27 +5,30 @@ import os
 import pickle
 import subprocess
 import sys
+from contextlib import ExitStack, suppress
 from importlib.util import decode_source
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from perfectplay.agents.adapters.conventions import Conventions
 from perfectplay.agents.adapters.functions.loading import Source
 from perfectplay.agents.adapters.programs import words
-from perfectplay.agents.adapters.programs.adapter import AdaptedProgram, Program
-from perfectplay.agents.adapters.programs.finding import Found
+from perfectplay.agents.adapters.programs.adapter import AdaptedProgram, Program, constant_in
 from perfectplay.agents.adapters.programs.fitting import FitJob
 from perfectplay.agents.adapters.programs.kaggle import kaggle_agent
 from perfectplay.agents.adapters.programs.layouts import Shape
-from perfectplay.agents.adapters.programs.outline import outline_of
+from perfectplay.agents.adapters.programs.outline import Outline, outline_of
+from perfectplay.agents.adapters.programs.playing.played import scripts_for
 from perfectplay.agents.adapters.programs.probes import probes_of
-from perfectplay.agents.adapters.programs.syntax import dotted, last_name, parameters_of
+from perfectplay.agents.adapters.programs.reading import Found
+from perfectplay.agents.adapters.programs.syntax import last_name, parameters_of
 from perfectplay.solver.games.base import Game
 from perfectplay.solver.games.lines import LineGame
 from perfectplay.support.errors import InputError
+from perfectplay.support.progress import progress
 
 _CALL_SECONDS = 10.0  # for a late position
-_SEARCH_SECONDS = 300.0
+_SEARCH_SECONDS = 600.0
 _START = (
     "import sys; sys.path[:] = sys.argv[1:]; "
     "from perfectplay.agents.adapters.programs.finding import main; main()"
@@ -59,7 +62,12 @@ def adapt(
 def game_of(path: str | Path) -> str | None:
     """The name of the game, if a program is plainly for Connect Four on the standard board."""
     outline_of.cache_clear()
-    outline = outline_of(Path(path).resolve())
+    file = Path(path).resolve()
+    outlines = (outline_of(each) for each in [file, *scripts_for(Program(file, file.parent))])
+    return next(filter(None, map(_game_in, outlines)), None)
+
+
+def _game_in(outline: Outline) -> str | None:
     nodes = list(outline.parents)
     names = {last_name(node) for node in nodes} | {
         getattr(n, "value", "") for n in nodes if isinstance(n, ast.Constant)
@@ -120,23 +128,27 @@ def _job(source: Source, game: Game, how: Conventions, seats: tuple[int, ...]) -
 
 def _search(program: Program, job: FitJob, timeout: float) -> Found:
     seconds = max(_SEARCH_SECONDS, 4 * timeout)
-    try:
-        ended = subprocess.run(
-            [sys.executable, "-c", _START, *(str(Path(entry).resolve()) for entry in sys.path)],
-            input=pickle.dumps((program, job)),
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env={"OMP_NUM_THREADS": "1", **os.environ, "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"},
-            timeout=seconds,
-        )
-    except subprocess.TimeoutExpired:
+    command = [sys.executable, "-c", _START, *(str(Path(entry).resolve()) for entry in sys.path)]
+    variables = {"OMP_NUM_THREADS": "1", **os.environ, "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
+    pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    message, answer = pickle.dumps((program, job)), None
+    label = f"Seconds to find the computer's turn in {program.path.name}"
+    with subprocess.Popen(command, env=variables, **pipes) as search, ExitStack() as stack:
+        stack.callback(search.kill)
+        advance = stack.enter_context(progress(label, round(seconds)))
+        for second in range(round(seconds)):
+            with suppress(subprocess.TimeoutExpired):
+                answer, _ = search.communicate(None if second else message, timeout=1)
+                break
+            advance(1)
+    if answer is None:
         raise InputError(
             f"No call was found in {program.path.name} within {seconds:g} s; give a longer "
             "--timeout, or an --adapter."
-        ) from None
-    if not ended.stdout:
-        raise InputError(f"Python ended with status {ended.returncode} in {program.path.name}.")
-    found: Found | InputError = pickle.loads(ended.stdout)
+        )
+    if not answer:
+        raise InputError(f"Python ended with status {search.returncode} in {program.path.name}.")
+    found: Found | InputError = pickle.loads(answer)
     if isinstance(found, InputError):
         raise found
     return found
@@ -146,16 +158,17 @@ def read_adapter(path: Path) -> tuple[str, tuple[int, ...]]:
     """Its text, and the seats that it names."""
     try:
         text = decode_source(path.read_bytes())
-        body = ast.parse(text).body
+        tree = ast.parse(text)
     except OSError as error:
         raise InputError(f"The adapter {path} cannot be read: {error.strerror}.") from None
     except (SyntaxError, ValueError) as error:
         raise InputError(f"The adapter {path} is not Python: {error}.") from None
-    moves = [node for node in body if isinstance(node, ast.FunctionDef) and node.name == "move"]
+    moves = [
+        node for node in tree.body if isinstance(node, ast.FunctionDef) and node.name == "move"
+    ]
     if not moves or len(parameters_of(moves[-1])) < 3:
         raise InputError(f"The adapter {path} must define move(program, position, mark).")
-    named = [n.value for n in body if isinstance(n, ast.Assign) and dotted(n.targets[0]) == "SEATS"]
-    letters = getattr(named[-1], "value", None) if named else "XO"
+    letters = constant_in(tree, "SEATS", "XO")
     if letters not in ("X", "O", "XO"):
         raise InputError(f'SEATS in {path} is "X", "O" or "XO".')
-    return text, tuple(map("XO".index, letters))
+    return text, tuple(map("XO".index, str(letters)))

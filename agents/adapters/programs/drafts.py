@@ -9,8 +9,6 @@ from perfectplay.agents.adapters.programs.layouts import BoardLayout, Shape, lit
 from perfectplay.agents.adapters.programs.sides import Pair
 from perfectplay.agents.adapters.programs.syntax import Definition, Loop, text_of
 
-_RETRIES = 1000
-
 
 class Filled(NamedTuple):
     path: str
@@ -30,8 +28,6 @@ class Draft(NamedTuple):
     upturned: list[Filled]  # under gravity, the same boards with the floor at their other end
     answer: str = ""  # the move, if it is not to be read from the board
     stops: bool = False  # after its move, it may exit or ask for input
-    retries: bool = False
-    opening: int | None = None  # the cell that its new board already has
 
 
 def adapter_text(draft: Draft, marks: dict[int, Pair], *, for_trial: bool = False) -> str:
@@ -52,8 +48,6 @@ def adapter_text(draft: Draft, marks: dict[int, Pair], *, for_trial: bool = Fals
             _function("start(program, mark)", [*lines, f"kept[mark] = {names or None}"])
         )
         lines = [naming, f"{names} = kept[mark]"] if names else [naming]
-    if draft.opening is not None and not for_trial:
-        lines.insert(0, f'if position == "." * {draft.shape.cells}:\n    return {draft.opening}')
     is_split = draft.boards[-1].is_opponents
     for path, layout, is_new, is_opponents in reversed(draft.boards):
         cells = _side_cells(layout, is_opponents) if is_split else _cells(layout)
@@ -109,11 +103,8 @@ def _play(draft: Draft, for_trial: bool) -> list[str]:
             f"changed = [i for i, c in {after} if c != cells[i]]",
             f"return {move} if len(changed) == 1 else None",
         ]
-    statements = _with_exits(draft.body, draft.retries, in_loop=False)
+    statements = _with_exits(draft.body, in_loop=False)
     body = "\n".join(map(text_of, statements)) or "pass"
-    if draft.retries:
-        done = f"if list({layout.read(path)}) != cells:\n    break"
-        body = f"for _ in range({_RETRIES}):\n" + indent(f"{body}\n{done}", "    ")
     if draft.stops:
         body = "with suppress(EOFError, SystemExit):\n" + indent(body, "    ")
     lines = ["answer = None"] * for_trial
@@ -128,13 +119,11 @@ def _play(draft: Draft, for_trial: bool) -> list[str]:
     return [*lines, body, *reading]
 
 
-def _with_exits(block: list[ast.stmt], retries: bool, in_loop: bool) -> list[ast.stmt]:
+def _with_exits(block: list[ast.stmt], in_loop: bool) -> list[ast.stmt]:
     """A block in which each jump out of the turn returns the move that was made."""
     made: list[ast.stmt] = []
     for statement in block:
-        is_exit = isinstance(statement, ast.Break) or (
-            isinstance(statement, ast.Continue) and not retries
-        )
+        is_exit = isinstance(statement, ast.Break | ast.Continue)
         if isinstance(statement, ast.Return) or (is_exit and not in_loop):
             if isinstance(value := getattr(statement, "value", None), ast.Call):
                 made.append(ast.Expr(value))
@@ -145,6 +134,6 @@ def _with_exits(block: list[ast.stmt], retries: bool, in_loop: bool) -> list[ast
             fields: dict[str, Any] = dict(ast.iter_fields(statement))
             for name in {"body", "orelse", "finalbody", "handlers", "cases"} & set(fields):
                 is_inside = in_loop or (isinstance(statement, Loop) and name == "body")
-                fields[name] = _with_exits(fields[name], retries, is_inside)
+                fields[name] = _with_exits(fields[name], is_inside)
             made.append(type(statement)(**fields))
     return made

@@ -1,223 +1,144 @@
-"""Find the computer player in a program, and write its adapter, in a process of its own."""
+"""Find a program's adapter, in a process of its own.
 
-import ast
-import os
-import pickle
-from functools import partial
-from pathlib import Path
-from textwrap import indent
-from typing import NamedTuple
-
-from perfectplay.agents.adapters.programs import words
-from perfectplay.agents.adapters.programs.adapter import Program
-from perfectplay.agents.adapters.programs.calls import outermost_functions, pieces_calling
-from perfectplay.agents.adapters.programs.fitting import Fit, FitJob, Fitter, Piece
-from perfectplay.agents.adapters.programs.kaggle import kaggle_adapter
-from perfectplay.agents.adapters.programs.outline import Outline, line_of, outline_of
-from perfectplay.agents.adapters.programs.routes import Walk
-from perfectplay.agents.adapters.programs.syntax import Function, last_name
-from perfectplay.agents.adapters.programs.trials import seed_generators
-from perfectplay.agents.adapters.programs.turns import UnreadableTurn
-from perfectplay.agents.adapters.programs.values import Values
-from perfectplay.support.errors import InputError, describe_exception
-
-_BLANK_ADAPTER = """def move(program, position, mark):
-    # position is such as "X...O....", row by row from the top; mark is "X" or "O"
-    return program.your_function(position)  # a cell from 0, (row, column), or a column
+Reading the program gives the plainest adapter, and playing its game shows whether that is right.
+Where it is not, or where reading finds none, the adapter plays the game too.
 """
 
+import os
+import pickle
+import time
+from contextlib import suppress
+from pathlib import Path
 
-class Found(NamedTuple):
-    name: str
-    adapter: str
-    seats: tuple[int, ...]
-    notes: list[str]
+from perfectplay.agents.adapters.programs import words
+from perfectplay.agents.adapters.programs.adapter import AdaptedProgram, Program
+from perfectplay.agents.adapters.programs.fitting import FitJob
+from perfectplay.agents.adapters.programs.kaggle import kaggle_agent
+from perfectplay.agents.adapters.programs.outline import outline_of
+from perfectplay.agents.adapters.programs.playing.learning import Reply
+from perfectplay.agents.adapters.programs.playing.played import Played, played, scripts_for
+from perfectplay.agents.adapters.programs.reading import BLANK_ADAPTER, Found, read, unfinished
+from perfectplay.agents.adapters.programs.standins import OutOfTime
+from perfectplay.agents.adapters.programs.trials import seed_generators, time_limit
+from perfectplay.support.errors import InputError, describe_exception
+
+_HASTE = 8  # a game that only checks a reading gets so many times less time
 
 
 def find(program: Program, job: FitJob) -> Found:
     """Raises InputError with a question, or with the nearest adapter."""
-    path, outline = program.path, outline_of(program.path)
-    seed_generators(0)
-    values = Values(outline, program.load)
-    if kaggle := kaggle_adapter(outline, values.program, job):
-        return Found(*kaggle, job.seats or (0, 1), [])
-    fitter = Fitter(values, job)
-    walk = Walk(fitter)
-    walk.explore()
-    fits = walk.fits
-    if not fits:
-        fits = _fits_of_functions(walk, job)
-    if not fits:
-        raise _refusal(fitter, walk, path)
-    fit, notes = _choice(fitter, fits, path)
-    if fit.rival:
-        raise _question(path, "can be read in two ways", [fit.text, fit.rival])
-    if doubt := _doubt(walk, fit):
-        raise _unfinished(
-            f"{path.name} may choose its move with more than {fit.piece.name}: {doubt}", fit.text
-        )
-    seats = tuple(sorted(fit.marks))
-    if len(seats) == 1 and not job.seats:
-        seat = ("first, so it is audited as X", "second, so it is audited as O")[seats[0]]
-        notes.append(f"In {path.name} the computer moves {seat} only; --seat chooses another.")
-    return Found(fit.piece.name, fit.text, seats, fit.notes + notes)
+    found = _found(program, job)
+    if len(found.seats) == 1 and not job.seats:
+        seat = ("first, so it is audited as X", "second, so it is audited as O")[found.seats[0]]
+        note = f"In {program.path.name} the computer moves {seat} only; --seat chooses another."
+        return found._replace(notes=[*found.notes, note])
+    return found
 
 
-def _fits_of_functions(walk: Walk, job: FitJob) -> list[Fit]:
-    fits = []
-    for function in outermost_functions(walk.outline):
-        for piece in pieces_calling(walk, function, job):
-            try:
-                fit = walk.fitter.fit(piece)
-            except UnreadableTurn as error:
-                walk.fitter.misses.append((piece, f"it depends on {error}", ""))
-                continue
-            if fit and fit.is_sound:
-                fits.append(fit)
-                break
-            walk.partial += [fit] if fit else []
-    return fits
+def _found(program: Program, job: FitJob) -> Found:
+    outline = outline_of(program.path)
+    if job.board or job.marks or job.one_based or job.relative or kaggle_agent(outline):
+        return read(program, job)
+    learns = any(map(outline.trains, outline.functions))  # each start may then take long
+    game = played(program, job) if learns else None
+    if game and not _unplayed(game, program) and (own := _by_playing(game, job)):
+        return own
+    try:
+        found = _read(program, job)
+    except InputError:
+        game = game if learns else played(program, job)
+        if not game or not (own := _by_playing(game, job)):
+            raise
+        if search := _unplayed(game, program):
+            cause = f"The game in {game.script.name} was played, but not against {search}"
+            raise unfinished(cause, own.adapter) from None
+        return own
+    game = game if learns else played(program, job._replace(seconds=job.seconds / _HASTE))
+    if not game or game.harder or _unplayed(game, program) in found.functions:
+        return found
+    return _checked(found, game, program, job)
 
 
-def _choice(fitter: Fitter, fits: list[Fit], path: Path) -> tuple[Fit, list[str]]:
-    """One of several computer players, with the seats of all that play like it."""
-    outline, groups = fitter.values.outline, list[list[Fit]]()
-    for fit in sorted(fits, key=lambda fit: -fit.legal):
-        alike = (g for g in groups if _play_alike(fitter, g[0], fit))
-        if group := next(alike, None):
-            group.append(fit)
-        else:
-            groups.append([fit])
-
-    def strength(group: list[Fit]) -> int:
-        searches = [
-            f.name
-            for f in outline.everything_run_by(group[0].piece.roots)
-            if isinstance(f, Function) and "minimax" in f.name.lower()
-        ]
-        return words.strength(group[0].piece.name, *group[0].draft.start, *searches[:1])
-
-    groups.sort(key=strength, reverse=True)
-    if len(groups) > 1 and strength(groups[0]) == strength(groups[1]):
-        names = " and ".join(dict.fromkeys(group[0].piece.name for group in groups))
-        raise _question(
-            path, f"has players that play differently ({names})", [g[0].text for g in groups[:3]]
-        )
-    best = groups[0][0]
-    others = dict.fromkeys(group[0].piece.name for group in groups[1:])
-    notes = [
-        f"It has other players too ({', '.join(others)}); this audit is of {best.piece.name}."
-    ] * bool(others)
-    if certain := [
-        fit for fit in groups[0] if fit.piece.order.is_certain and fit.piece.order.seats == (0,)
-    ]:
-        return certain[0], notes
-    best = max(groups[0], key=lambda fit: len(fit.marks))
-    marks = {seat: pair for fit in groups[0] for seat, pair in fit.marks.items()}
-    for seat in set(marks) - set(best.marks):
-        if (
-            any(
-                m not in p.legal for p, m in fitter.replay(best._replace(marks=marks), seat).items()
+def _read(program: Program, job: FitJob) -> Found:
+    """Read the file, and if that shows no call, each script that uses it."""
+    refusal = None
+    for script in scripts_for(program):
+        try:
+            found = read(
+                program.started_by(script), job, None if script == program.path else program.path
             )
-            and best.legal == 1
-        ):
-            del marks[seat]
-    return best._replace(marks=marks | best.marks), notes
+        except InputError as error:
+            refusal = refusal or error
+            continue
+        except Exception as error:  # code of a shape that the reading cannot follow
+            cause = f"The search for a call failed with {describe_exception(error)}"
+            refusal = refusal or unfinished(cause, BLANK_ADAPTER)
+            continue
+        if script == program.path:
+            return found
+        name = Path(os.path.relpath(script, program.path.parent)).as_posix()
+        adapter = f"SCRIPT = {name!r}  # which `program` stands for\n{found.adapter}"
+        notes = [f"Its game is started by {script.name}.", *found.notes]
+        return found._replace(adapter=adapter, notes=notes)
+    assert refusal
+    raise refusal
 
 
-def _play_alike(fitter: Fitter, fit: Fit, other: Fit) -> bool:
-    seat = next(iter(other.marks))
-    moves = fit.moves if seat in fit.marks else fitter.replay(fit._replace(marks=other.marks), seat)
-    return all(other.moves.get(probe, move) == move for probe, move in moves.items())
+def _checked(found: Found, game: Played, program: Program, job: FitJob) -> Found:
+    """The reading if it plays as the game does, and otherwise the game."""
+    may_have_more = found.knows_seats or not game.is_complete
+    seats = job.seats or game.seats
+    if not job.seats and may_have_more and set(found.seats) > set(seats):
+        seats = found.seats
+    if seats != found.seats:
+        with suppress(InputError):
+            found = _read(program, job._replace(seats=seats))
+    wrong = _differences(found, game, program, job)
+    if found.seats == seats and not wrong:
+        return found
+    whole = game if game.is_complete else played(program, job)
+    if whole and (own := _by_playing(whole, job)):
+        return own
+    if certain := [reply for reply in wrong if not reply.drew]:
+        cause = f"{found.name} does not play in {certain[0].position} as it did in a real game"
+        raise unfinished(f"No call fits {program.path.name}: {cause}", found.adapter)
+    return found
 
 
-def _doubt(walk: Walk, fit: Fit) -> str | None:
-    """A sign that what fitted is only a part of the computer's turn, or not the computer's."""
-    outline, roots = walk.outline, fit.piece.roots
-    closure, calls = set(outline.everything_run_by(roots)), set(outline.calls_made_by(*roots))
-    for others in filter(partial(_leads_to, outline, roots), walk.failed):
-        for call in sorted(set(outline.calls_made_by(*others)) - calls, key=line_of):
-            home = getattr(outline.function_of(call), "name", "")
-            if last_name(call.func) in words.DRAWS and not words.says(home, words.RESET):
-                return f"line {call.lineno} draws a random number"
-    for other in walk.partial:
-        others = other.piece.roots
-        is_beside = outline.function_of(others[-1]) is outline.function_of(roots[-1])
-        overlaps = _leads_to(outline, roots, others) or _leads_to(outline, others, roots)
-        if other.piece.places and other.legal and is_beside and not overlaps:
-            return f"line {line_of(others[-1])} makes some moves too"
+def _differences(found: Found, game: Played, program: Program, job: FitJob) -> list[Reply]:
+    """The replies of real games that an adapter does not give."""
+    replies = [reply for reply in game.replies if reply.seat in found.seats]
+    if not replies:
+        return []
+    agent, _ = AdaptedProgram("", program, found.adapter, found.seats).load()
+    end, wrong = time.process_time() + job.seconds / _HASTE, []
+    for reply in replies:
+        move = None
+        seed_generators(reply.seed)
+        with suppress(Exception, SystemExit, OutOfTime), time_limit(job.seconds):
+            move = agent(reply.position, "XO"[reply.seat])
+            move = move[0] * job.shape.width + move[1] if isinstance(move, tuple) else move
+        wrong += [reply] * (reply.move is not None and move != reply.move)
+        if time.process_time() > end:
+            break
+    return wrong
+
+
+def _by_playing(game: Played, job: FitJob) -> Found | None:
+    adapter = game.adapter() if set(job.seats) <= set(game.seats) else None
+    return Found(game.name, adapter, job.seats or game.seats, game.notes) if adapter else None
+
+
+def _unplayed(game: Played, program: Program) -> str | None:
+    """A search that the program calls somewhere, or a harder level, if the game ran no search."""
+    outline = outline_of(program.path)
     searches = [
-        function
-        for function in outline.functions
-        if words.says(function.name, words.SEARCH) and not outline.may_ask(function)
-        if any(outline.function_of(call) is not function for call in outline.callers(function))
+        f for f in outline.functions if outline.searches(f) and words.says(f.name, words.SEARCH)
     ]
-    return f"it never calls {searches[0].name}" if searches and not closure & {*searches} else None
-
-
-def _leads_to(outline: Outline, inner: list[ast.AST], outer: list[ast.AST]) -> bool:
-    """Whether running one piece of code runs some of another."""
-    wanted = {node for root in inner for node in ast.walk(root) if isinstance(node, ast.expr)}
-    return any(n in wanted for each in outline.everything_run_by(outer) for n in ast.walk(each))
-
-
-def _refusal(fitter: Fitter, walk: Walk, path: Path) -> InputError:
-    shape = fitter.job.shape
-    if sizes := sorted(fitter.sizes - {(shape.width, shape.height), (shape.height, shape.width)}):
-        width, height = max(sizes[0]), min(sizes[0])
-        games = (
-            f"mnk:{width}x{height}:{height}" if width == height else f"connect4:{width}x{height}"
-        )
-        return InputError(
-            f"The board in {path.name} is {width}x{height}; name its game, as in --game {games}."
-        )
-    if unsound := [
-        f
-        for f in walk.partial
-        if words.says(f.piece.name, words.SEARCH | words.COMPUTER | words.MOVE)
-    ]:
-        fit = max(unsound, key=lambda fit: fit.legal)
-        reason = f"only {fit.legal:.0%} of the moves of {fit.piece.name} were legal"
-        return _unfinished(
-            f"No call fits {path.name}: {reason}{''.join(f' ({e})' for e in fit.errors[:1])}",
-            fit.text,
-        )
-    outline = fitter.values.outline
-
-    def promise(miss: tuple[Piece, str, str]) -> tuple[bool, ...]:
-        piece, reason, text = miss
-        names = [f.name for f in outline.everything_run_by(piece.roots) if isinstance(f, Function)]
-        return (
-            any(
-                words.says(name, words.SEARCH | words.COMPUTER | {"choose", "select"})
-                for name in names
-            ),
-            bool(text),
-            "depends" in reason,
-        )
-
-    if not fitter.misses or not promise(miss := max(fitter.misses, key=promise))[0]:
-        return _unfinished(f"No computer player was found in {path.name}", _BLANK_ADAPTER)
-    piece, reason, text = miss
-    return _unfinished(
-        f"No call fits {path.name}: the nearest is {piece.name}, but {reason}",
-        text or _BLANK_ADAPTER,
-    )
-
-
-def _unfinished(cause: str, adapter: str) -> InputError:
-    return InputError(
-        f"{cause}. Finish this adapter, save it as adapter.py, and add --adapter adapter.py:\n\n"
-        + indent(adapter, "    ").rstrip()
-    )
-
-
-def _question(path: Path, cause: str, adapters: list[str]) -> InputError:
-    return InputError(
-        f"{path.name} {cause}. Which do you mean? Save its adapter as adapter.py, and add "
-        "--adapter adapter.py:\n\n"
-        + "\n\nor\n\n".join(indent(a, "    ").rstrip() for a in adapters)
-    )
+    if any(f.name in game.functions for f in outline.functions if outline.searches(f)):
+        return None
+    used = (f for f in searches if any(outline.function_of(c) is not f for c in outline.callers(f)))
+    return next((function.name for function in used), game.harder or None)
 
 
 def main() -> None:
@@ -231,8 +152,8 @@ def main() -> None:
     except InputError as error:
         found = error
     except Exception as error:  # code of a shape that the search cannot follow
-        found = _unfinished(
-            f"The search for a call failed with {describe_exception(error)}", _BLANK_ADAPTER
+        found = unfinished(
+            f"The search for a call failed with {describe_exception(error)}", BLANK_ADAPTER
         )
     results.write(pickle.dumps(found))
     results.flush()

@@ -10,7 +10,7 @@ from perfectplay.agents.adapters.programs.drafts import Draft, adapter_text
 from perfectplay.agents.adapters.programs.layouts import Shape
 from perfectplay.agents.adapters.programs.preparation import Preparation
 from perfectplay.agents.adapters.programs.settings import ProgramSettings
-from perfectplay.agents.adapters.programs.setups import Unfit, drafts_of, without_resets
+from perfectplay.agents.adapters.programs.setups import Unfit, drafts_of
 from perfectplay.agents.adapters.programs.sides import (
     Order,
     Pair,
@@ -20,7 +20,7 @@ from perfectplay.agents.adapters.programs.sides import (
     is_side,
     pairs_of_marks,
 )
-from perfectplay.agents.adapters.programs.syntax import calls_in, last_name, walk
+from perfectplay.agents.adapters.programs.syntax import calls_in
 from perfectplay.agents.adapters.programs.trials import (
     START_FACTOR,
     Probe,
@@ -189,7 +189,8 @@ class Fitter:
                 for draft in filter(self._is_allowed, drafts):
                     if draft.boards[-1].is_opponents and not piece.places:
                         continue  # nothing would show which board is whose
-                    yield from self._variations(piece, draft, preparation)
+                    if fit := self._tried(piece, draft, settings):
+                        yield fit
             if not settings.has_doubts:
                 return
 
@@ -199,32 +200,7 @@ class Fitter:
             not job.marks or layout.blank == repr(job.marks[2])
         )
 
-    def _variations(self, piece: Piece, draft: Draft, preparation: Preparation) -> Iterator[Fit]:
-        drafts = [draft, without_resets(draft, preparation)]
-        drafts += [draft._replace(retries=True)] if self._tries_again(piece) else []
-        for each in filter(None, drafts):
-            if fit := self._tried(piece, each, preparation.settings):
-                yield fit
-            elif each is draft:
-                return
-
-    def _tries_again(self, piece: Piece) -> bool:
-        """Whether a random move that is not legal leaves the turn with the computer."""
-        outline = self.values.outline
-        draws = any(
-            last_name(call.func) in words.DRAWS for call in outline.calls_made_by(*piece.roots)
-        )
-        tests = [node for root in piece.roots for node in walk(root) if isinstance(node, ast.If)]
-        passes = any(is_side(self.values, w.variable) for w in outline.written_by(*tests))
-        skips = any(isinstance(node, ast.Continue) for test in tests for node in walk(test))
-        return draws and piece.places and piece.order.takes_turns and (passes or skips)
-
     def _tried(self, piece: Piece, draft: Draft, settings: ProgramSettings) -> Fit | None:
-        if opening := self._opening(piece, draft, settings.marks):
-            cell, marks = opening
-            found = [self._in_seat(piece, draft._replace(opening=cell), 0, [marks])]
-            if found[0]:
-                return found[0]._replace(notes=list(dict.fromkeys(settings.notes)))
         tried = (
             self._in_seat(piece, draft, s, self._ways(piece, settings, s))
             for s in self._seats(piece, settings)
@@ -263,23 +239,6 @@ class Fitter:
         called = [outline.callees(call) for root in piece.roots for call in calls_in(root)]
         is_shared = any(len(each) > 1 and any(map(outline.asks, each)) for each in called)
         return is_shared and piece.order.seats == (0,) and not piece.order.takes_turns
-
-    def _opening(self, piece: Piece, draft: Draft, marks: Pair) -> tuple[int, Pair] | None:
-        """The cell and the marks, if a statement such as `board[1][1] = "X"` opens each game."""
-        outline, start = self.values.outline, draft.boards[0].layout.start
-        placed = [cell for cell, mark in enumerate(start) if is_among(mark, marks)]
-        if len(placed) != 1 or not piece.places or self.job.seats or piece.order.seats == (0,):
-            return None
-        stores = [w.node for writes in outline.writes.values() for w in writes if w.kind == "store"]
-        is_laid = any(
-            isinstance(getattr(node, "slice", None), ast.Constant)
-            and not any(
-                isinstance(each, ast.If | ast.While) for each in list(outline.ancestors(node))[:2]
-            )
-            for node in stores
-        )
-        own_first = marks if start[placed[0]] == marks[0] else marks[::-1]
-        return (placed[0], own_first) if is_laid else None
 
     def _ways(self, piece: Piece, settings: ProgramSettings, seat: int) -> list[Pair]:
         """The computer's mark and its opponent's in a seat, the likeliest first."""

@@ -1,5 +1,7 @@
 """Load a program's definitions, and leave out its game loop, its window and its demonstrations."""
 
+import __future__
+
 import ast
 import builtins
 import re
@@ -21,7 +23,7 @@ from perfectplay.agents.adapters.programs.outline import (
     Write,
     outline_of,
 )
-from perfectplay.agents.adapters.programs.source import parse_program
+from perfectplay.agents.adapters.programs.source import files_for, folders_for, parse_program
 from perfectplay.agents.adapters.programs.standins import (
     DISPLAYS,
     ORNAMENTS,
@@ -43,9 +45,9 @@ from perfectplay.support.errors import InputError, describe_exception
 
 # Calls that only pause, clear the screen or save: a program that is asked by an adapter skips them.
 NEEDLESS = re.compile(
-    r"(\w*time\.)?sleep|(os\.)?system|os\.(remove|unlink|startfile)|shutil\.rmtree|joblib\.dump"
+    r"(?!asyncio)(\w+\.)?sleep|(os\.)?system|os\.(remove|unlink|startfile|mkdir|makedirs)|joblib\.dump"
     r"|(np|numpy|torch)\.save\w*|.*\.(to_csv|to_pickle|write_text|write_bytes|save_weights)"
-    r"|subprocess\.call"
+    r"|subprocess\.call|shutil\.rmtree"
 )
 _PASS_ON = ast.parse("try: pass\nexcept __uncatchable__: raise").body[0].handlers  # type: ignore[attr-defined]
 
@@ -68,12 +70,8 @@ def load_program(
     """
     file = Path(path).resolve()
     outline = outline_of(file)
-    _Importer.remove_all()
-    importer = _Importer(outline, quiet=function is None)
-    sys.meta_path.insert(0, importer)
-    sys.argv, sys.dont_write_bytecode = [str(path)], True
-    if str(file.parent) not in sys.path:
-        sys.path.insert(len(sys.path) if among_others else 0, str(file.parent))
+    importer = Importer(outline, quiet=function is None)
+    importer.install(among_others)
     taken = file.stem in sys.modules or file.stem in sys.stdlib_module_names
     module = ModuleType(f"user_{file.stem}" if taken else file.stem)
     module.__file__, sys.modules[module.__name__] = str(file), module
@@ -164,31 +162,41 @@ def plays(outline: Outline, statement: ast.stmt) -> bool:
     return loops and "print" in called and not any(map(keeps, inner + own))
 
 
-@cache
-def _compiled(statement: ast.stmt, file: str, quiet: bool, flags: int) -> CodeType:
+def compiled(
+    block: list[ast.stmt], file: str, *, quiet: bool = True, postponed: bool = True
+) -> CodeType:
+    """Code that cannot catch our exceptions. Its annotations may be `postponed`."""
+
     def replace(node: ast.AST) -> ast.AST | None:
         if quiet and isinstance(node, ast.Call) and NEEDLESS.fullmatch(dotted(node.func)):
             return ast.copy_location(ast.Constant(None), node)
         return None
 
-    made = rewritten(statement, replace)
-    for node in ast.walk(made):
+    module = rewritten(ast.Module(block, []), replace)
+    for node in ast.walk(module):
         if isinstance(node, ast.Try) and node.handlers:
             node.handlers = _PASS_ON + node.handlers
-    module = ast.fix_missing_locations(ast.Module([made], []))
-    code: CodeType = compile(module, file, "exec", flags, dont_inherit=True)
+    flags = __future__.annotations.compiler_flag * postponed
+    code: CodeType = compile(ast.fix_missing_locations(module), file, "exec", flags, True)
     return code
 
 
-class _Importer:
+@cache
+def compiled_statement(statement: ast.stmt, file: str, tree: ast.Module, quiet: bool) -> CodeType:
+    futures = (n for n in tree.body if isinstance(n, ast.ImportFrom) and n.module == "__future__")
+    postponed = any(alias.name == "annotations" for node in futures for alias in node.names)
+    return compiled([statement], file, quiet=quiet, postponed=postponed)
+
+
+class Importer:
     """Finds and loads the modules beside a program in the same way as the program itself."""
 
     def __init__(self, outline: Outline, quiet: bool) -> None:
         self.left_out: list[LeftOut] = []
-        self._outline, self._quiet = outline, quiet
-        self._loaded: list[str] = []
-        self._builtins = vars(builtins) | {
-            "__import__": self._import,
+        self.outline, self._quiet = outline, quiet
+        self.loaded: list[str] = []
+        self.builtins: dict[str, Any] = vars(builtins) | {
+            "__import__": self.import_module,
             "__uncatchable__": (WaitsForInput, OutOfTime),
             "input": no_input,
             "raw_input": no_input,
@@ -198,54 +206,57 @@ class _Importer:
             "get_ipython": StandIn(),
         }
         if quiet:
-            self._builtins |= {"open": _diverting_open(), "print": lambda *_, **__: None}
+            self.builtins |= {"open": _diverting_open(), "print": lambda *_, **__: None}
 
-    @classmethod
-    def remove_all(cls) -> None:
-        for importer in [each for each in sys.meta_path if isinstance(each, cls)]:
+    def install(self, among_others: bool = False) -> None:
+        """Take the place of any earlier importer, and forget the modules that it loaded."""
+        for importer in [each for each in sys.meta_path if isinstance(each, Importer)]:
             sys.meta_path.remove(importer)
-            for name in importer._loaded:
+            for name in importer.loaded:
                 sys.modules.pop(name, None)
+        sys.meta_path.insert(0, self)
+        file = self.outline.path
+        sys.argv, sys.dont_write_bytecode = [str(file)], True
+        if str(file.parent) not in sys.path:
+            sys.path.insert(len(sys.path) if among_others else 0, str(file.parent))
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: object = None
     ) -> ModuleSpec | None:
         if name in sys.builtin_module_names:
             return None
-        folders = self._outline.path.parents[:2]
+        folders = folders_for(self.outline.path, name)
         spec = PathFinder.find_spec(name, path)
         if spec is None and path is None and name not in sys.stdlib_module_names:
             spec = PathFinder.find_spec(name, [str(folder) for folder in folders])
         if spec and spec.origin is None:  # a folder with no __init__.py
             return spec
-        homes = [folder.joinpath(*name.split(".")).with_suffix(".py") for folder in folders]
-        homes += [home.with_suffix("") / "__init__.py" for home in homes]
-        if spec is None or Path(str(spec.origin)) not in homes or name.startswith("perfectplay"):
+        if not spec or name.startswith("perfectplay"):
             return None
         spec.loader = self  # type: ignore[assignment]
-        return spec
+        return spec if self.is_beside(name, Path(str(spec.origin))) else None
+
+    def is_beside(self, name: str, file: Path) -> bool:
+        return file in files_for(self.outline.path, name)
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        outline, file = self._outline, str(module.__file__)
-        self._loaded.append(module.__name__)
-        is_main = Path(file) == outline.path
-        tree = outline.tree if is_main else outline.modules.get(module.__name__)
-        vars(module)["__builtins__"], flags = self._builtins, 0
-        for statement in (tree or parse_program(Path(file))).body:
-            if tree and plays(outline, statement):
+        outline, file = self.outline, str(module.__file__)
+        self.loaded.append(module.__name__)
+        tree = outline.trees.get(Path(file)) or parse_program(Path(file))
+        vars(module)["__builtins__"] = self.builtins
+        for statement in tree.body:
+            if Path(file) in outline.trees and plays(outline, statement):
                 self.left_out.append(LeftOut(statement, None))
                 continue
             try:
-                code = _compiled(statement, file, self._quiet, flags)
-                flags |= code.co_flags & _POSTPONED_ANNOTATIONS
-                exec(code, vars(module))
+                exec(compiled_statement(statement, file, tree, self._quiet), vars(module))
             except (Exception, SystemExit) as error:
                 self.left_out.append(LeftOut(statement, error))
 
-    def _import(
+    def import_module(
         self, name: str, space: Any = None, _: Any = None, names: Any = (), level: int = 0
     ) -> Any:
         root = name.partition(".")[0]
@@ -255,7 +266,7 @@ class _Importer:
                 vars(found).update({each: builtins.__import__(each) for each in names})
                 return found
             level = 0
-        if level or root not in DISPLAYS or root in self._outline.modules:
+        if level or root not in DISPLAYS or root in self.outline.modules:
             with suppress(*[ImportError] * (root in ORNAMENTS)):
                 return builtins.__import__(name, space, None, names, level)
         made = StandIn.named(name if names else root)
@@ -265,15 +276,12 @@ class _Importer:
 
     def _undefined(self) -> list[str]:
         """The names that can only have come from an `import *`."""
-        outline = self._outline
+        outline = self.outline
         used = {dotted(node) for node in outline.parents if isinstance(node, ast.Name)}
         made = {variable.name for variable, writes in outline.writes.items() if writes}
         return sorted(
-            used - made - set(outline.definitions) - set(self._builtins) - outline.libraries
+            used - made - set(outline.definitions) - set(self.builtins) - outline.libraries
         )
-
-
-_POSTPONED_ANNOTATIONS = __import__("__future__").annotations.compiler_flag
 
 
 @cache

@@ -7,9 +7,11 @@ from textwrap import indent
 from typing import Any, NamedTuple
 
 from perfectplay.agents.adapters.programs import words
-from perfectplay.agents.adapters.programs.loading import NEEDLESS, keeps, left_out_of
-from perfectplay.agents.adapters.programs.outline import ATTRIBUTE, GLOBAL, Variable, Write, line_of
+from perfectplay.agents.adapters.programs.effects import prepares, without_output
+from perfectplay.agents.adapters.programs.loading import left_out_of
+from perfectplay.agents.adapters.programs.outline import ATTRIBUTE, GLOBAL, Variable, Write
 from perfectplay.agents.adapters.programs.settings import ProgramSettings
+from perfectplay.agents.adapters.programs.structure import line_of
 from perfectplay.agents.adapters.programs.syntax import (
     Definition,
     Function,
@@ -17,29 +19,14 @@ from perfectplay.agents.adapters.programs.syntax import (
     Loop,
     dotted,
     expression,
-    last_name,
     parameters_of,
     rewritten,
     text_of,
-    walk,
-    without_passes,
 )
 from perfectplay.agents.adapters.programs.turns import Step, UnreadableTurn, before, encloses
 from perfectplay.agents.adapters.programs.values import UNKNOWN
 
-_TAKEN = {
-    "program",
-    "position",
-    "mark",
-    "own",
-    "other",
-    "cells",
-    "kept",
-    "played",
-    "changed",
-    "answer",
-}
-_CHANGERS = {"shuffle", "sort", "seed", "set", "load_state_dict", "eval", "fit", "load_weights"}
+_TAKEN = words.vocabulary("program position mark own other cells kept played changed answer")
 
 
 class SourceLine(NamedTuple):
@@ -59,13 +46,12 @@ class Preparation:
         self._steps = {step.function: step for step in route}
         self._places = [step.node for step in route] + [place]
         self.made: set[Variable] = set()
-        self._read = self.outline.reads(*settings.roots)
 
     def copy(self, statements: list[ast.stmt]) -> list[ast.stmt]:
         """The statements in the adapter's names. What they need is added to `lines`."""
         bound: set[Variable] = set()
         for statement in statements:
-            kept = self._without_output([statement])
+            kept = without_output(self.outline, [statement])
             own = {v for each in kept for v in self.outline.bound_by(each)}
             is_simple = isinstance(statement, ast.Assign | ast.AugAssign)
             for variable in sorted(self.outline.reads(*kept) - bound, key=_by_name):
@@ -75,7 +61,7 @@ class Preparation:
                 if not is_own:
                     self.need(variable)
             bound |= own
-        return [self.renamed(each) for each in self._without_output(statements)]
+        return [self.renamed(each) for each in without_output(self.outline, statements)]
 
     def code(self, node: ast.expr) -> str:
         """An expression in the adapter's names. What it needs is added to `lines`."""
@@ -343,85 +329,13 @@ class Preparation:
             is_play = loops and (statement in loops or encloses(outline, loops[0], statement))
             if has_run or is_play or statement in self.ran or isinstance(statement, Definition):
                 continue
-            if line_of(statement) > line_of(
-                binding.node if binding else outline.tree
-            ) and self._changes(statement, variable):
+            if line_of(statement) > line_of(binding.node if binding else outline.tree) and prepares(
+                self.settings, statement, variable
+            ):
                 self.ran.append(statement)
                 for copied in self.copy([statement]):
                     self.lines.append(SourceLine(text_of(copied), "", set()))
 
-    def _changes(self, statement: ast.stmt, variable: Variable) -> bool:
-        outline = self.outline
-        mentioned = {outline.variable(node) for node in walk(statement)}
-        if (
-            variable not in mentioned
-            or variable in outline.bound_by(statement)
-            or outline.asks(statement)
-        ):
-            return False
-        if self.settings.in_turn(statement) or any(
-            isinstance(n, ast.Return) for n in walk(statement)
-        ):
-            return False
-        writes = outline.written_by(statement)
-        if not outline.reached(statement):
-            is_direct = any(
-                w.variable == variable
-                or (w.variable in self._read and w.variable.home == ATTRIBUTE)
-                for w in writes
-            )
-            is_opening = outline.places(statement) and not _is_fixed(statement)
-            is_direct &= all(
-                w.kind not in ("bind", "step") or self.values.is_initial(w) for w in writes
-            )
-            return (is_direct and not is_opening) or bool(
-                _CHANGERS & set(map(last_name, walk(statement)))
-            )
-        passed = set(self.values.changes(variable))
-        touched = [
-            w
-            for w in writes
-            if w in passed or (w.variable in self._read and w.variable.home == ATTRIBUTE)
-        ]
-        learns = any(keeps(w) and not self.settings.in_turn(w.node) for w in touched)
-        return learns or (bool(touched) and not outline.places(statement))
-
-    def _without_output(self, block: list[ast.stmt]) -> list[ast.stmt]:
-        """A block without the statements that only print, draw or wait."""
-
-        def replace(node: ast.AST) -> ast.AST | None:
-            if self.is_output(node):
-                return ast.Pass()
-            return node if isinstance(node, ast.expr | Definition) else None
-
-        return without_passes([rewritten(statement, replace) for statement in block])
-
-    def is_output(self, statement: ast.AST) -> bool:
-        if not isinstance(statement, ast.Expr | ast.Global | ast.Nonlocal):
-            return False
-        outline, call = self.outline, getattr(statement, "value", None)
-        if not isinstance(call, ast.Call) or NEEDLESS.fullmatch(dotted(call.func)):
-            return True
-        changes = [
-            w
-            for w in outline.written_by(statement)
-            if isinstance(w.variable.home, str) or w.kind != "bind"
-        ]
-        is_foreign = not outline.reached(statement)
-        return not (
-            changes
-            or outline.places(statement)
-            or (is_foreign and last_name(call.func) in _CHANGERS)
-        )
-
 
 def _by_name(variable: Variable) -> tuple[str, int]:
     return variable.name, 0 if isinstance(variable.home, str) else line_of(variable.home)
-
-
-def _is_fixed(statement: ast.stmt) -> bool:
-    """Whether it builds a board or marks a set cell, and so is no move of a game under way."""
-    if isinstance(statement, ast.Assign):
-        indices = (n.slice for n in walk(statement.targets[0]) if isinstance(n, ast.Subscript))
-        return all(isinstance(index, ast.Constant) for index in indices)
-    return isinstance(statement, ast.For)

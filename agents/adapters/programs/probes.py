@@ -4,6 +4,7 @@ import random
 from functools import cache
 from itertools import product
 
+from perfectplay.agents.adapters.programs.layouts import Shape
 from perfectplay.agents.adapters.programs.trials import Probe
 from perfectplay.solver.games.lines import LineGame
 
@@ -16,7 +17,7 @@ def probes_of(game: LineGame) -> dict[int, list[Probe]]:
 
     None is lost, for many programs have no move to give when every move loses.
     """
-    rules, rng = _Rules(game), random.Random(0)
+    rules, rng = Rules(Shape(game.width, game.height, game.k, game.gravity)), random.Random(0)
     found: dict[tuple[int, bool], set[Probe]] = {key: set() for key in product((0, 1), _WANTED)}
     for _ in range(_TRIES):
         position, free = "." * game.cells, rng.randint(1, 10 if game.gravity else 7)
@@ -45,10 +46,11 @@ def _mover(position: str) -> str:
     return "XO"[position.count("X") - position.count("O")]
 
 
-class _Rules:
+class Rules:
     """A game's stacks and lines, applied to positions as text: no board needs to be solvable."""
 
-    def __init__(self, game: LineGame) -> None:
+    def __init__(self, shape: Shape) -> None:
+        game = LineGame(*shape)
         self._stacks, lines = game.stacks.tolist(), game.lines.tolist()
         self._lines_through = [[ln for ln in lines if cell in ln] for cell in range(game.cells)]
         self.is_lost = cache(self._is_lost)

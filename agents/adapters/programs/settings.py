@@ -7,8 +7,9 @@ from typing import Any
 
 from perfectplay.agents.adapters.programs import words
 from perfectplay.agents.adapters.programs.layouts import Shape, literal
-from perfectplay.agents.adapters.programs.outline import BLANKS, GLOBAL, Variable, Write, line_of
+from perfectplay.agents.adapters.programs.outline import BLANKS, GLOBAL, Variable, Write
 from perfectplay.agents.adapters.programs.sides import Order, Pair, is_among, is_side
+from perfectplay.agents.adapters.programs.structure import line_of
 from perfectplay.agents.adapters.programs.syntax import (
     Function,
     Loop,

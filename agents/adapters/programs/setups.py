@@ -4,26 +4,23 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
-from perfectplay.agents.adapters.programs import words
 from perfectplay.agents.adapters.programs.drafts import Draft, Filled
-from perfectplay.agents.adapters.programs.layouts import BoardLayout, size_of
-from perfectplay.agents.adapters.programs.loading import require_loaded
-from perfectplay.agents.adapters.programs.preparation import Preparation, SourceLine
-from perfectplay.agents.adapters.programs.standins import DIALOGS, OutOfTime
-from perfectplay.agents.adapters.programs.state import (
+from perfectplay.agents.adapters.programs.holdings import (
     Board,
     Held,
-    State,
     add_missing_attributes,
     boards_among,
     is_own_object,
     reachable,
 )
-from perfectplay.agents.adapters.programs.syntax import Function, last_name
+from perfectplay.agents.adapters.programs.layouts import BoardLayout, size_of
+from perfectplay.agents.adapters.programs.loading import require_loaded
+from perfectplay.agents.adapters.programs.preparation import Preparation, SourceLine
+from perfectplay.agents.adapters.programs.standins import DIALOGS, OutOfTime
+from perfectplay.agents.adapters.programs.state import State
+from perfectplay.agents.adapters.programs.syntax import last_name
 from perfectplay.agents.adapters.programs.trials import seed_generators, time_limit
 from perfectplay.support.errors import InputError, describe_exception
-
-_WIPING = words.RESET - {"init", "create"}
 
 
 class Unfit(Exception):
@@ -79,22 +76,6 @@ def drafts_of(
                 ],
                 stops=stops,
             )
-
-
-def without_resets(draft: Draft, preparation: Preparation) -> Draft | None:
-    """The draft for a program that wipes the board as soon as its move has ended the game."""
-    outline, lines = preparation.outline, []
-    objects = {
-        outline.class_of(home): path
-        for (name, home), path in preparation.names.items()
-        if name == "self" and isinstance(home, Function)
-    }
-    for function in outline.everything_run_by(preparation.settings.roots):
-        if isinstance(function, Function) and words.says(function.name, _WIPING):
-            kind = outline.class_of(function)
-            owner = objects.get(kind) if kind else preparation.module_of(function.name, function)
-            lines += [f"{owner}.{function.name} = lambda *_: None"] if owner else []
-    return draft._replace(state=lines + draft.state) if lines else None
 
 
 def _set_up(preparation: Preparation, seconds: float) -> dict[str, Any]:

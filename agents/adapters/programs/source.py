@@ -13,6 +13,18 @@ _MAGIC = re.compile(r"^([ \t]*)(?:%time(?:it)? +|(?:[%!]|pip install|\w+ *= *[%!
 _PYTHON_CELLS = ("%%time", "%%capture", "%%writefile", "%%file")
 _PRINT_STATEMENT = re.compile(r"(^[ \t]*|[:;][ \t]*)print\b(?![ \t]*\(.*\)[ \t]*$)(.*)$", re.M)
 
+_OLD_SYNTAX = (
+    (_PRINT_STATEMENT, r"\1_printed = (), \2"),
+    (r"(?m)^( *except [\w.]+|^ *except \(.*\)), *(\w+) *:", r"\1 as \2:"),
+    (r"(?m)^( *raise \w+), *(.+)$", r"\1(\2)"),
+    (r"\blambda *\(([\w, ]+)\) *:", r"lambda \1, **_unpacked:"),
+    (r"\bimport cPickle\b(?! as)", "import pickle as cPickle"),
+    (r"\bimport cPickle as\b", "import pickle as"),
+    (r" <> ", " != "),
+)
+_OLD_METHODS = {"iteritems": "items", "itervalues": "values", "iterkeys": "keys"}
+_OLD_METHODS |= {"has_key": "__contains__", "maxint": "maxsize"}
+
 # What these names and `/` meant in Python 2.
 _PYTHON_2 = """
 import builtins as __new
@@ -22,6 +34,8 @@ range = lambda *limits: list(__new.range(*limits))
 map = lambda *arguments: list(__new.map(*arguments))
 filter = lambda *arguments: list(__new.filter(*arguments))
 zip = lambda *arguments: list(__new.zip(*arguments))
+input = lambda *prompt: __import__("ast").literal_eval(raw_input(*prompt))
+_unpacking = lambda function: lambda parts: function(*parts)
 _divide = lambda a, b: a // b if isinstance(a, int) and isinstance(b, int) else a / b
 """
 
@@ -41,6 +55,17 @@ def parse_program(path: Path) -> ast.Module:
         raise
     except (ValueError, RecursionError):
         raise InputError(f"{path.name} is not Python code in UTF-8.") from None
+
+
+def folders_for(program: Path, module: str) -> list[Path]:
+    """Where a program's own module may be: beside it, above it, or above the package so named."""
+    package = module.partition(".")[0]
+    return [*program.parents[:2], *(p.parent for p in program.parents[1:] if p.name == package)]
+
+
+def files_for(program: Path, module: str) -> list[Path]:
+    homes = [folder.joinpath(*module.split(".")) for folder in folders_for(program, module)]
+    return [file for home in homes for file in (home / "__init__.py", Path(f"{home}.py"))]
 
 
 def _cells(data: bytes, path: Path) -> list[str]:
@@ -80,20 +105,48 @@ def _parse(text: str, path: Path) -> ast.Module:
 
 
 def _from_python_2(text: str) -> ast.Module:
-    tree = ast.parse(_PRINT_STATEMENT.sub(r"\1_printed = (), \2", text.expandtabs()))
-    if not re.search(r"from __future__ import.*division", text):
-        tree = _ClassicDivision().visit(tree)
+    text = text.expandtabs()
+    for pattern, replacement in _OLD_SYNTAX:
+        text = re.sub(pattern, replacement, text)
+    divides = bool(re.search(r"from __future__ import.*division", text))
+    tree: ast.Module = _Python2(divides).visit(ast.parse(text))
     futures = sum(getattr(node, "module", "") == "__future__" for node in tree.body)
     start = futures + (futures and ast.get_docstring(tree) is not None)
     tree.body[start:start] = ast.parse(_PYTHON_2).body
     return ast.fix_missing_locations(tree)
 
 
-class _ClassicDivision(ast.NodeTransformer):
+class _Python2(ast.NodeTransformer):
+    def __init__(self, divides_as_now: bool) -> None:
+        self._divides_as_now = divides_as_now
+
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
         self.generic_visit(node)
-        if not isinstance(node.op, ast.Div):
+        if self._divides_as_now or not isinstance(node.op, ast.Div):
             return node
-        return ast.copy_location(
-            ast.Call(ast.Name("_divide", ast.Load()), [node.left, node.right], []), node
-        )
+        return _call("_divide", [node.left, node.right], node)
+
+    def visit_Assign(self, node: ast.Assign) -> ast.stmt:
+        self.generic_visit(node)
+        if getattr(node.targets[0], "id", "") != "_printed":
+            return node
+        call = _call("print", getattr(node.value, "elts", [])[1:], node)
+        return ast.copy_location(ast.Expr(call), node)
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
+        self.generic_visit(node)
+        node.attr = _OLD_METHODS.get(node.attr, node.attr)
+        return node
+
+    def visit_Lambda(self, node: ast.Lambda) -> ast.expr:
+        """`lambda (a, b): ...`, which has been marked with a last parameter."""
+        self.generic_visit(node)
+        if not node.args.kwarg or node.args.kwarg.arg != "_unpacked":
+            return node
+        return _call("_unpacking", [node], node)
+
+
+def _call(name: str, arguments: list[ast.expr], at: ast.AST) -> ast.expr:
+    made = ast.copy_location(ast.Call(ast.Name(name, ast.Load()), arguments, []), at)
+    made.end_col_offset = (made.end_col_offset or 0) + 1  # no call of the program's ends there
+    return made

@@ -1,7 +1,7 @@
 """What a program gets in place of a keyboard, a window and the libraries that draw."""
 
-from collections.abc import Iterator
-from typing import Any, NoReturn
+from collections.abc import Callable, Iterator
+from typing import Any, ClassVar, NoReturn
 
 # These never load: they open a window, a server or a speaker.
 DISPLAYS = frozenset(
@@ -21,6 +21,12 @@ DIALOGS = frozenset(
     askinteger information question getMouse getch textinput numinput""".split()  # noqa: SIM905
 )
 EVENTS = ("event.get", "event.wait", "event.poll", "mouse.get_pressed")
+_INHERITED = ("title", "geometry", "resizable", "grid", "pack", "bind", "mainloop", "destroy")
+_EVENT_KINDS = ("MOUSE", "KEY", "QUIT")
+
+
+def key_code(name: str) -> int | str:
+    return ord(name) if len(name) == 1 else name
 
 
 class WaitsForInput(EOFError):
@@ -45,8 +51,13 @@ class Session(dict[str, Any]):
 class Widget:
     """Does nothing, but remembers its options: many programs keep the board in their buttons."""
 
-    def __init__(self, *_: object, **options: Any) -> None:
-        vars(self)["_options"] = {"text": "", "state": "normal", **options}
+    OWN_FIELDS = ("_options", "_path", "_owner", "_master")
+    _window: ClassVar[Any] = None  # while a game is played, what takes the clicks
+
+    def __init__(self, *arguments: object, **options: Any) -> None:
+        vars(self)["_options"] = {"text": "", "state": "normal"}
+        vars(self)["_master"] = arguments[0] if arguments else options.pop("master", None)
+        Widget.configure(self, **options)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
@@ -56,18 +67,23 @@ class Widget:
         path = f"{vars(self).get('_path', '')}.{name}"
         if path == "streamlit.session_state":
             return vars(self).setdefault(name, Session())
-        if name.isupper() and "tkinter" in path.lower():
+        if name.startswith("K_"):
+            return key_code(name[2:])
+        if name.isupper() and ("tkinter" in path.lower() or name.startswith(_EVENT_KINDS)):
             return name.lower()
-        return StandIn.named(path)
+        return StandIn.named(path, self)
 
     def __getitem__(self, option: Any) -> Any:
-        return self._options.get(option, "") if isinstance(option, str) else StandIn()
+        is_plain = isinstance(option, str) and option != "menu"
+        return self._options.get(option, "") if is_plain else StandIn()
 
     def __setitem__(self, option: Any, value: Any) -> None:
-        self._options[option] = value
+        Widget.configure(self, **{str(option): value})
 
     def configure(self, *_: object, **options: Any) -> None:
         self._options.update(options)
+        if Widget._window and options:
+            Widget._window.changed(self, options)
 
     def get(self, *_: object) -> Any:
         return self["value"]
@@ -78,23 +94,31 @@ class Widget:
     config, cget = configure, __getitem__
 
 
+def _inherited(name: str) -> Callable[..., Any]:
+    """A method that `super()` can find."""
+    return lambda self, *arguments, **options: self.__getattr__(name)(*arguments, **options)
+
+
 class StandIn(Widget):
     """Any module, function, class or object of a library that draws."""
 
     @classmethod
-    def named(cls, path: str) -> "StandIn":
-        made = cls()
-        vars(made)["_path"] = path
+    def named(cls, path: str, owner: Widget | None = None) -> "StandIn":
+        made = object.__new__(cls)
+        vars(made).update(_path=path, _owner=owner)
         return made
 
     def __getattribute__(self, name: str) -> Any:
         is_events = name == "get" and vars(self).get("_path", "").endswith(".event")
-        return no_input if is_events else super().__getattribute__(name)
+        return self.__getattr__(name) if is_events else object.__getattribute__(self, name)
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:
         path = vars(self).get("_path", "")
         name = path.rpartition(".")[2]
-        if name in DIALOGS or path.endswith(EVENTS):
+        if Widget._window:
+            if (result := Widget._window.respond(self, arguments, options)) is not NotImplemented:
+                return result
+        elif name in DIALOGS or path.endswith(EVENTS):
             raise WaitsForInput(f"it waited for a person, in {name}()")
         if name == "button":
             return False  # nobody has pressed it
@@ -103,12 +127,15 @@ class StandIn(Widget):
         decorates = len(arguments) == 1 and hasattr(arguments[0], "__code__")
         if arguments and (decorates or name in ("tqdm", "colored", "track")):
             return arguments[0]
-        if name.endswith("Var") and len(arguments) == 2:
-            options["value"] = arguments[1]
-        return StandIn(**options)
+        if name.endswith("Var"):
+            unset = "" if name.startswith("String") else 0
+            options.setdefault("value", arguments[1] if len(arguments) == 2 else unset)
+        if name == "OptionMenu" and len(arguments) > 2:
+            options |= {"variable": arguments[1], "values": arguments[2:]}
+        return StandIn(*arguments[:1], **options)
 
     def __mro_entries__(self, bases: object) -> tuple[type, ...]:
-        return (type("Widget", (Widget,), {}),)
+        return (type("Widget", (Widget,), {name: _inherited(name) for name in _INHERITED}),)
 
     def __iter__(self) -> Iterator["StandIn"]:  # a size or a point
         return iter((StandIn(), StandIn()))

@@ -1,166 +1,28 @@
-"""Find a program's board among its live objects, and what else must agree with the position."""
+"""Bring a program's other variables into line with the position on its board."""
 
 import ast
-import re
 from collections.abc import Iterator
-from contextlib import suppress
-from enum import Enum
-from types import ModuleType
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
 from perfectplay.agents.adapters.programs import words
-from perfectplay.agents.adapters.programs.layouts import BoardLayout, layouts_of, literal
+from perfectplay.agents.adapters.programs.effects import is_output
+from perfectplay.agents.adapters.programs.holdings import Board, Held, is_own_object
+from perfectplay.agents.adapters.programs.layouts import literal
 from perfectplay.agents.adapters.programs.loading import left_out_of
 from perfectplay.agents.adapters.programs.outline import ATTRIBUTE, GLOBAL, Variable, Write
 from perfectplay.agents.adapters.programs.preparation import Preparation
 from perfectplay.agents.adapters.programs.sides import is_side
-from perfectplay.agents.adapters.programs.standins import Session, StandIn, Widget
+from perfectplay.agents.adapters.programs.standins import StandIn, Widget
 from perfectplay.agents.adapters.programs.syntax import (
     Function,
     calls_in,
     dotted,
     last_name,
-    text_of,
-    walk,
 )
 from perfectplay.agents.adapters.programs.turns import UnreadableTurn
 from perfectplay.agents.adapters.programs.values import UNKNOWN
 
 _TABLE = 50  # entries: anything longer was read or learned, and no first game changes its play
-
-
-class Held(NamedTuple):
-    """A value that the turn can reach, and the adapter's code for it."""
-
-    path: str
-    variable: Variable
-    value: Any
-    owner: str = ""  # the class of the object whose attribute it is
-
-
-class Board(NamedTuple):
-    held: Held
-    layouts: list[BoardLayout]
-
-
-def is_own_object(value: Any, preparation: Preparation) -> bool:
-    kinds = {kind.name for kind in preparation.outline.classes} | {Session.__name__}
-    return (
-        type(value).__name__ in kinds and hasattr(value, "__dict__") and not isinstance(value, Enum)
-    )
-
-
-def reachable(preparation: Preparation, space: dict[str, Any]) -> list[Held]:
-    """The adapter's variables, the globals that the turn reads, and their attributes."""
-    read = preparation.outline.reads(*preparation.settings.roots)
-    found = []
-    for variable, name in preparation.names.items():
-        with suppress(NameError, AttributeError):
-            found.append(Held(name, variable, eval(name, space)))
-    for variable in sorted((v for v in read if v.home == GLOBAL), key=lambda v: v.name):
-        value = preparation.values.loaded(variable.name)
-        is_data = isinstance(value, Widget) or not callable(value)
-        if value is not UNKNOWN and is_data and not isinstance(value, ModuleType):
-            found.append(Held(preparation.name_of(variable), variable, value))
-        elif isinstance(value, type) and value.__name__ in preparation.outline.definitions:
-            found += [
-                Held(f"{preparation.name_of(variable)}.{name}", Variable(name, ATTRIBUTE), each)
-                for name, each in vars(value).items()
-                if isinstance(each, list | dict) and Variable(name, ATTRIBUTE) in read
-            ]
-    for name in sorted(preparation.outline.libraries):
-        if isinstance(
-            session := getattr(preparation.values.loaded(name), "session_state", None), Session
-        ):
-            found.append(Held(f"program.{name}.session_state", Variable(name, GLOBAL), session))
-    found = list({held.path: held for held in found}.values())
-    seen: set[int] = set()
-    for path, _, value, _ in found:
-        if id(value) not in seen and is_own_object(value, preparation):
-            seen.add(id(value))
-            inherited = {k: v for k, v in vars(type(value)).items() if not hasattr(v, "__get__")}
-            for name, each in (inherited | vars(value)).items():
-                if (variable := Variable(name, ATTRIBUTE)) in read:
-                    found.append(Held(f"{path}.{name}", variable, each, type(value).__name__))
-    return found
-
-
-def add_missing_attributes(preparation: Preparation, found: list[Held]) -> bool:
-    """Give objects the attributes that the turn reads and that they get only when a game starts."""
-    outline, settings, count = preparation.outline, preparation.settings, len(preparation.lines)
-    done = {line.name for line in preparation.lines}
-    for path, _, value, _ in found:
-        kinds = [k for k in outline.classes if k.name == type(value).__name__]
-        lineage = outline.lineage(kinds[0]) if kinds and is_own_object(value, preparation) else []
-        for variable in sorted(outline.reads(*settings.roots), key=lambda v: v.name):
-            on_self = [w for w in outline.writes[variable] if dotted(w.node).count(".") == 1]
-            owners = [outline.function_of(write.node) for write in on_self]
-            methods = [f for f in owners if f and outline.class_of(f) in lineage]
-            name = f"{path}.{variable.name}"
-            if variable.home != ATTRIBUTE or not methods or name in done:
-                continue
-            now = vars(value).get(variable.name, getattr(type(value), variable.name, None))
-            is_unmade = (
-                isinstance(now, list | dict) and not now and words.says(variable.name, words.BOARD)
-            )
-            if now is not None and not is_unmade:
-                continue
-            if (code := settings.code_for(variable)) is not None:
-                preparation.add(name, code, is_setting=True)
-                continue
-            for method in methods:
-                preparation.stand_for_self(method, path)
-            writes = [w for w in outline.writes[variable] if preparation.values.is_initial(w)]
-            writes = [w for w in writes if not settings.in_turn(w.node)]
-            if writes and (write := preparation.binding(variable)) and write.value:
-                is_constant = isinstance(write.value, ast.Constant) or not ast.unparse(
-                    write.value
-                ).strip("[]{}")
-                if variable.name not in vars(value) or not is_constant:
-                    preparation.bind(name, write.value)
-    return len(preparation.lines) > count
-
-
-def boards_among(preparation: Preparation, found: list[Held]) -> list[Board]:
-    """The values that look like a board, the likeliest first."""
-    settings, boards = preparation.settings, {}
-    for held in found + _numbered(found, settings.shape.cells):
-        layouts = layouts_of(held.value, settings.shape, settings.marks)
-        if held.path.startswith("["):
-            layouts = [layout._replace(mutable=False) for layout in layouts]
-        if layouts and (id(held.value) not in boards or not layouts[0].mutable):
-            boards[id(held.value) if layouts[0].mutable else held.path] = Board(held, layouts)
-
-    def doubts(board: Board) -> tuple[bool, ...]:
-        is_named = words.says(board.held.variable.name, words.BOARD)
-        return (
-            bool(board.layouts[0].field),
-            "i" in board.layouts[0].blank and not is_named,
-            not is_named,
-        )
-
-    return sorted(boards.values(), key=doubts)
-
-
-def _numbered(found: list[Held], count: int) -> list[Held]:
-    """Boards that are kept as a variable for each cell, such as `button1` to `button9`."""
-    groups: dict[str, list[Held]] = {}
-    for held in found:
-        if (stem := re.sub(r"(_?[0-9]){1,2}$", "", held.path)) != held.path:
-            groups.setdefault(stem, []).append(held)
-    lists = [
-        sorted(group, key=lambda held: held.path)
-        for group in groups.values()
-        if len(group) == count
-    ]
-    return [
-        Held(
-            f"[{', '.join(h.path for h in group)}]",
-            Variable("board", GLOBAL),
-            [h.value for h in group],
-        )
-        for group in lists
-    ]
 
 
 class State:
@@ -174,7 +36,6 @@ class State:
             for line in preparation.lines
             if "(" in line.text and self._trains(line.text)
         )
-        self._layout = boards[0].layouts[0]
         self.lines: list[str] = []
         self.resets: list[str] = []  # needed only if the objects outlive a call
         decisive, done = (
@@ -186,26 +47,11 @@ class State:
             for board in boards
             if not _is_list_of_cells(self._changes(board.held))
         }
-        self._disable_taken(boards)
         for held in found:
             is_local = not isinstance(held.variable.home, str)
-            is_cell = any(
-                re.search(rf"[\[ ]{re.escape(held.path)}[],]", b.held.path) for b in boards
-            )
-            is_settled = held.path in done or id(held.value) in filled or is_cell
+            is_settled = held.path in done or id(held.value) in filled
             if not is_settled and (held.variable in decisive or is_local):
                 self._settle(held)
-
-    def _disable_taken(self, boards: list[Board]) -> None:
-        """For a program that tells a taken button by its state."""
-        nodes = [node for root in self._settings.closure for node in ast.walk(root)]
-        tested = (n for test in nodes if isinstance(test, ast.Compare) for n in walk(test))
-        if any(getattr(node, "value", None) == "state" for node in tested):
-            for held, (layout, *_) in (b for b in boards if b.layouts[0].field == '["text"]'):
-                self.lines.append(
-                    f"for square, c in zip({layout.listed.format(held.path)}, position):\n"
-                    '    square["state"] = "normal" if c == "." else "disabled"'
-                )
 
     def _trains(self, text: str) -> bool:
         return words.says(text, words.TRAINING | {"load"})
@@ -261,9 +107,7 @@ class State:
                 if words.says(variable.name, words.OVER | words.TALLY)
                 else self._refuse(variable)
             )
-        if (code := self._cells_taken(held, moving)) or (
-            not settings.is_private(variable) and (code := self._follower(held, moving))
-        ):
+        if not settings.is_private(variable) and (code := self._follower(held, moving)):
             self.lines.append(code)
         elif all(self._is_constant(write) for write in moving) and isinstance(
             value, str | int | None
@@ -340,42 +184,6 @@ class State:
             )
         return None
 
-    def _cells_taken(self, held: Held, moving: list[Write]) -> str | None:
-        """Code for a list of one side's cells, or of both's, if their order does not matter."""
-        outline, settings = self._outline, self._settings
-        uses = [outline.parents[n] for n in self._loads() if outline.variable(n) == held.variable]
-        if not isinstance(held.value, list | set) or held.value:
-            return None
-        is_ordered = any(isinstance(use, ast.Subscript) for use in uses)
-        names = {self._cell_name(write) for write in moving}
-        if is_ordered or len(names) != 1 or None in names or settings.shape.gravity:
-            return None
-        own = [settings.only_in_turn(write.node) for write in moving]
-        others = not any(settings.in_turn(write.node) for write in moving)
-        test = "c == mark" if all(own) else 'c not in (mark, ".")' if others else 'c != "."'
-        found = f"{names.pop()} for i, c in enumerate(position) if {test}"
-        return f"{held.path} = {type(held.value).__name__}({found})"
-
-    def _cell_name(self, write: Write) -> str | None:
-        """Code for what a list gains when the cell `i` is taken, as `board[move - 1]` shows it."""
-        outline, layout = self._outline, self._layout
-        if write.kind not in ("append", "add") or not isinstance(write.value, ast.Name):
-            return None
-        home = outline.function_of(write.node) or outline.tree
-        stores = (n for n in ast.walk(home) if isinstance(getattr(n, "ctx", None), ast.Store))
-        indices = {text_of(n.slice) for n in stores if isinstance(n, ast.Subscript)}
-        if f"{write.value.id} - 1" in indices:
-            return "i + 1"
-        if write.value.id not in indices or layout.kind == "grid":
-            return None
-        return (
-            f"{list(layout.keys)}[i]"
-            if layout.keys
-            else "i + 1"
-            if "[1:]" in layout.listed
-            else "i"
-        )
-
     def _is_constant(self, write: Write) -> bool:
         return (
             write.kind == "bind"
@@ -420,7 +228,7 @@ class State:
             waiting: list[Any] = [*root.body] if isinstance(root, Function) else [root]
             while waiting:
                 node = waiting.pop()
-                if isinstance(node, ast.JoinedStr | Function) or self._preparation.is_output(node):
+                if isinstance(node, ast.JoinedStr | Function) or is_output(self._outline, node):
                     continue
                 if isinstance(getattr(node, "ctx", None), ast.Load):
                     yield node

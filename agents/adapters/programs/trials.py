@@ -56,7 +56,7 @@ def time_limit(seconds: float) -> Iterator[None]:
         ended.set()
 
 
-def seed_generators(seed: int) -> None:
+def seed_generators(seed: int | None) -> None:
     with suppress(TypeError):  # a program may have written `random.seed = 42`
         random.seed(seed)
         if numpy := sys.modules.get("numpy"):

@@ -5,44 +5,51 @@ from collections.abc import Set
 from functools import cache
 
 
-def _vocabulary(text: str) -> frozenset[str]:
+def vocabulary(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-BOARD = _vocabulary(
+BOARD = vocabulary(
     """board boards gameboard grid state cells squares field matrix position slots spots brd b
     tablero tabuleiro plateau grille brett plansza boxes tiles buttons"""
 )
-COMPUTER = _vocabulary("ai comp computer cpu bot machine pc robot agent ia com aiplayer")
-HUMAN = _vocabulary("human user opp opponent enemy other rival person hu oppo adversary")
-MARK = _vocabulary(
+COMPUTER = vocabulary("ai comp computer cpu bot machine pc robot agent ia com aiplayer")
+HUMAN = vocabulary("human user opp opponent enemy other rival person hu oppo adversary")
+MARK = vocabulary(
     """mark marker letter symbol smbl sym sign piece token player side turn color colour char disc
     chip"""
 )
-TURN = _vocabulary("turn turns current cur curr active whose next mover first starts starter go")
-LEVEL = _vocabulary("difficulty level diff dificultad lvl skill")
-FREE = _vocabulary("available free empty legal valid possible remaining open actions moves")
-SCORE = _vocabulary("score value val eval evaluation utility reward")
-TALLY = _vocabulary("wins losses draws ties results stats score scores count counter nodes")
-RESET = _vocabulary("init reset restart new start setup clear create again replay")
-SWITCH = _vocabulary("switch toggle swap change flip next alternate")
-CHECK = _vocabulary("check is has print display show render evaluate")
-OVER = _vocabulary("over running done finished end ended winner won playing run mode gamemode")
-BLANK = _vocabulary("empty blank none free")
-LEARNING = _vocabulary("train training")
-TRAINING = _vocabulary("train training learn simulate simulation test tests benchmark evaluate")
-LABEL = _vocabulary("label lbl status message msg title info result")
-FIELD = _vocabulary(
+TURN = vocabulary("turn turns current cur curr active whose next mover first starts starter go")
+LEVEL = vocabulary("difficulty level diff dificultad lvl skill")
+FREE = vocabulary("available free empty legal valid possible remaining open actions moves")
+SCORE = vocabulary("score value val eval evaluation utility reward")
+TALLY = vocabulary("wins losses draws ties results stats score scores count counter nodes")
+RESET = vocabulary("init reset restart new start setup clear create again replay")
+SWITCH = vocabulary("switch toggle swap change flip next alternate")
+CHECK = vocabulary("check is has print display show render evaluate")
+OVER = vocabulary("over running done finished end ended winner won playing run mode gamemode")
+BLANK = vocabulary("empty blank none free")
+LEARNING = vocabulary("train training")
+TRAINING = vocabulary("train training learn simulate simulation test tests benchmark evaluate")
+LABEL = vocabulary("label lbl status message msg title info result")
+FIELD = vocabulary(
     "position score move index value state bg fg row col font image command relief color background"
 )
-MOVE = _vocabulary("move pos row col column index cell square spot action")
-HANDLER = _vocabulary("on click clicked press pressed event handle route")
-SEARCH = _vocabulary("minimax minmax negamax alphabeta mcts best")
-NO_MOVE = _vocabulary("depth size level difficulty name game board self")
-SIZE = _vocabulary("row rows col cols column columns width height w h size")
-WEAK = _vocabulary("random rand easy dumb naive simple medium normal beginner stupid weak")
+MOVE = vocabulary("move pos row col column index cell square spot action")
+HANDLER = vocabulary("on click clicked press pressed event handle route")
+SEARCH = vocabulary("minimax minmax negamax alphabeta mcts best")
+NO_MOVE = vocabulary("depth size level difficulty name game board self")
+SIZE = vocabulary("row rows col cols column columns width height w h size")
+WEAK = vocabulary("random rand easy dumb naive simple medium normal beginner stupid weak")
+MIDDLING = vocabulary("medium normal")
 HARDEST_FIRST = ("impossible", "unbeatable", "expert", "master", "hard", "h", "minimax", "smart")
-DRAWS = _vocabulary("random choice choices randint randrange shuffle sample uniform rand integers")
+LOOKS = vocabulary(
+    """bg fg state image relief background foreground fg_color text_color font width height bd padx
+    pady activebackground destroy"""
+)
+CHARTS = vocabulary("matplotlib seaborn IPython streamlit gradio flask flask_cors")
+LOADING = vocabulary("load fit train update mainloop")
+DRAWS = vocabulary("random choice choices randint randrange shuffle sample uniform rand integers")
 
 
 @cache
@@ -58,4 +65,8 @@ def strength(*names: str) -> int:
     """How hard a level sounds: above 0 for "hard" and the like, and below for "easy"."""
     found = frozenset().union(*map(words_of, names))
     ranks = [rank for rank, word in enumerate(HARDEST_FIRST[::-1], 1) if word in found]
-    return max(ranks) if ranks and not found & WEAK else -len(found & WEAK)
+    return (
+        max(ranks)
+        if ranks and not found & WEAK
+        else -len(found & WEAK) - bool(found & WEAK - MIDDLING)
+    )

@@ -1,29 +1,13 @@
 """Programs of many kinds, which all play by one rule: each adapter must make that rule's moves."""
 
-from functools import cache
 from textwrap import dedent
 
 import pytest
+from one_rule import RULE, by_rule, job_of
 
 from perfectplay.agents.adapters.programs.adapter import AdaptedProgram, Program
 from perfectplay.agents.adapters.programs.finding import find
-from perfectplay.agents.adapters.programs.fitting import FitJob
-from perfectplay.agents.adapters.programs.layouts import Shape
-from perfectplay.agents.adapters.programs.probes import probes_of
-from perfectplay.solver.games.names import parse_game
 from perfectplay.support.errors import InputError
-
-# It tells the marks apart, and no turn or mirror of the board leaves it the same.
-RULE = """
-LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
-def best(cells, own, other):
-    free = [i for i in (5, 0, 7, 2, 3, 8, 1, 6, 4) if cells[i] != own and cells[i] != other]
-    for mark in (own, other):
-        for i in free:
-            if any(i in line and all(cells[j] == mark for j in line if j != i) for line in LINES):
-                return i
-    return free[0]
-"""
 
 KINDS = {
     "a global board": ("O", """
@@ -172,12 +156,6 @@ KINDS = {
 }  # fmt: skip
 
 
-@cache
-def job_of(name):
-    game = parse_game(name)
-    return FitJob(Shape(game.width, game.height, game.k, game.gravity), probes_of(game), 10)
-
-
 def found_in(path, game="tictactoe", **given):
     """What was found, and its moves in the positions of its seats."""
     program, job = Program(path, path.parent), job_of(game)._replace(**given)
@@ -185,11 +163,6 @@ def found_in(path, game="tictactoe", **given):
     agent, _ = AdaptedProgram(found.name, program, found.adapter, found.seats).load()
     probes = [probe for seat in found.seats for probe in job.probes[seat]]
     return found, {probe: agent(probe.position, probe.mark) for probe in probes}
-
-
-def by_rule(probe):
-    exec(RULE, names := {})
-    return names["best"](probe.position, probe.mark, "XO".replace(probe.mark, ""))
 
 
 def cell_of(move):
@@ -275,6 +248,29 @@ def test_a_player_is_made_once_for_a_game(write):
     for position in ("X........", "X....O.X."):
         agent(position, "O")
     assert agent.args[0].made[-1].seen == [len(agent.args[0].made)] * 2
+
+
+def test_a_player_that_ignores_the_board_is_audited_as_it_is(write):
+    assert set(found_in(write("def move(board): return 4"))[1].values()) == {4}
+
+
+def test_a_script_that_needs_no_person_shows_the_call(write):
+    path = write(RULE + "def pick(game, sides):\n    return best(game.cells, *sides)")
+    script = """
+        from student import pick
+        class Game:
+            cells = None
+        game = Game()
+        game.cells = [" "] * 9
+        if __name__ == "__main__":
+            while " " in game.cells:
+                game.cells[game.cells.index(" ")] = "X"
+                game.cells[pick(game, ("O", "X"))] = "O"
+    """
+    write(script, "match.py")
+    found, moves = found_in(path)
+    assert "SCRIPT = 'match.py'" in found.adapter
+    assert list(moves.values()) == list(map(by_rule, moves))
 
 
 def test_a_given_seat_overrides_the_programs_own(write):

@@ -1,0 +1,1 @@
+"""Play a program's own game, with a script in place of the person."""

@@ -1,0 +1,247 @@
+"""Find the computer player in the text of a program, and write an adapter that calls it."""
+
+import ast
+from functools import partial
+from pathlib import Path
+from textwrap import indent
+from typing import NamedTuple
+
+from perfectplay.agents.adapters.programs import words
+from perfectplay.agents.adapters.programs.adapter import Program
+from perfectplay.agents.adapters.programs.calls import outermost_functions, pieces_calling
+from perfectplay.agents.adapters.programs.fitting import Fit, FitJob, Fitter, Piece
+from perfectplay.agents.adapters.programs.kaggle import kaggle_adapter
+from perfectplay.agents.adapters.programs.outline import Outline, outline_of
+from perfectplay.agents.adapters.programs.routes import Walk
+from perfectplay.agents.adapters.programs.structure import line_of
+from perfectplay.agents.adapters.programs.syntax import Function, last_name
+from perfectplay.agents.adapters.programs.trials import seed_generators
+from perfectplay.agents.adapters.programs.turns import UnreadableTurn
+from perfectplay.agents.adapters.programs.values import Values
+from perfectplay.support.errors import InputError
+
+BLANK_ADAPTER = """def move(program, position, mark):
+    # position is such as "X...O....", row by row from the top; mark is "X" or "O"
+    return program.your_function(position)  # a cell from 0, (row, column), or a column
+"""
+
+
+class Found(NamedTuple):
+    name: str
+    adapter: str
+    seats: tuple[int, ...]
+    notes: list[str]
+    functions: frozenset[str] = frozenset()  # that its turn may run
+    knows_seats: bool = True  # from the program's game
+
+
+def read(program: Program, job: FitJob, using: Path | None = None) -> Found:
+    """Raises InputError with a question, or with the nearest adapter.
+
+    With `using`, only a turn that runs some of that file's code counts.
+    """
+    path, outline = program.path, outline_of(program.path)
+    seed_generators(0)
+    values = Values(outline, program.load)
+    if kaggle := kaggle_adapter(outline, values.program, job):
+        return Found(*kaggle, job.seats or (0, 1), [])
+    fitter = Fitter(values, job)
+    walk = Walk(fitter)
+    walk.explore()
+    fits = _using(walk.fits, outline, using) or _using(
+        _fits_of_functions(walk, job), outline, using
+    )
+    fits = fits or _constant_players(walk, job)
+    if not fits:
+        raise _refusal(fitter, walk, path)
+    fit, notes = _choice(fitter, fits, path)
+    if fit.rival:
+        raise _question(path, "can be read in two ways", [fit.text, fit.rival])
+    if doubt := _doubt(walk, fit):
+        raise unfinished(
+            f"{path.name} may choose its move with more than {fit.piece.name}: {doubt}", fit.text
+        )
+    seats = tuple(sorted(fit.marks))
+    run = frozenset(getattr(f, "name", "") for f in outline.everything_run_by(fit.piece.roots))
+    return Found(
+        fit.piece.name, fit.text, seats, fit.notes + notes, run, bool(fit.piece.order.seats)
+    )
+
+
+def _using(fits: list[Fit], outline: Outline, file: Path | None) -> list[Fit]:
+    if file is None:
+        return fits
+    own = set(ast.walk(outline.trees[file])) if file in outline.trees else set()
+    return [fit for fit in fits if own & set(outline.everything_run_by(fit.piece.roots))]
+
+
+def _fits_of_functions(walk: Walk, job: FitJob) -> list[Fit]:
+    fits = []
+    for function in outermost_functions(walk.outline):
+        for piece in pieces_calling(walk, function, job):
+            try:
+                fit = walk.fitter.fit(piece)
+            except UnreadableTurn as error:
+                walk.fitter.misses.append((piece, f"it depends on {error}", ""))
+                continue
+            if fit and fit.is_sound:
+                fits.append(fit)
+                break
+            walk.partial += [fit] if fit else []
+    return fits
+
+
+def _constant_players(walk: Walk, job: FitJob) -> list[Fit]:
+    """A file's only function, if it is named as a player and always gives the same number."""
+    name = "" if len(walk.outline.functions) != 1 else walk.outline.functions[0].name
+    answer = "answer - 1" if job.one_based else "answer"
+    return [
+        fit._replace(draft=fit.draft._replace(answer=answer), rival="")
+        for fit in walk.partial[:1]
+        if words.says(name, words.MOVE) and fit.draft.answer in ("answer", "answer - 1")
+        if len(set(fit.moves.values())) == 1
+    ]
+
+
+def _choice(fitter: Fitter, fits: list[Fit], path: Path) -> tuple[Fit, list[str]]:
+    """One of several computer players, with the seats of all that play like it."""
+    outline, groups = fitter.values.outline, list[list[Fit]]()
+    for fit in sorted(fits, key=lambda fit: -fit.legal):
+        alike = (g for g in groups if _play_alike(fitter, g[0], fit))
+        if group := next(alike, None):
+            group.append(fit)
+        else:
+            groups.append([fit])
+
+    def strength(group: list[Fit]) -> int:
+        searches = [
+            f.name
+            for f in outline.everything_run_by(group[0].piece.roots)
+            if isinstance(f, Function) and "minimax" in f.name.lower()
+        ]
+        return words.strength(group[0].piece.name, *group[0].draft.start, *searches[:1])
+
+    groups.sort(key=strength, reverse=True)
+    if len(groups) > 1 and strength(groups[0]) == strength(groups[1]):
+        names = " and ".join(dict.fromkeys(group[0].piece.name for group in groups))
+        raise _question(
+            path, f"has players that play differently ({names})", [g[0].text for g in groups[:3]]
+        )
+    best = groups[0][0]
+    others = dict.fromkeys(group[0].piece.name for group in groups[1:])
+    others.pop(best.piece.name, None)
+    notes = [
+        f"It has other players too ({', '.join(others)}); this audit is of {best.piece.name}."
+    ] * bool(others)
+    if certain := [
+        fit for fit in groups[0] if fit.piece.order.is_certain and fit.piece.order.seats == (0,)
+    ]:
+        return certain[0], notes
+    best = max(groups[0], key=lambda fit: len(fit.marks))
+    marks = {seat: pair for fit in groups[0] for seat, pair in fit.marks.items()}
+    for seat in set(marks) - set(best.marks):
+        if (
+            any(
+                m not in p.legal for p, m in fitter.replay(best._replace(marks=marks), seat).items()
+            )
+            and best.legal == 1
+        ):
+            del marks[seat]
+    return best._replace(marks=marks | best.marks), notes
+
+
+def _play_alike(fitter: Fitter, fit: Fit, other: Fit) -> bool:
+    seat = next(iter(other.marks))
+    moves = fit.moves if seat in fit.marks else fitter.replay(fit._replace(marks=other.marks), seat)
+    return all(other.moves.get(probe, move) == move for probe, move in moves.items())
+
+
+def _doubt(walk: Walk, fit: Fit) -> str | None:
+    """A sign that what fitted is only a part of the computer's turn, or not the computer's."""
+    outline, roots = walk.outline, fit.piece.roots
+    closure, calls = set(outline.everything_run_by(roots)), set(outline.calls_made_by(*roots))
+    for others in filter(partial(_leads_to, outline, roots), walk.failed):
+        for call in sorted(set(outline.calls_made_by(*others)) - calls, key=line_of):
+            home = getattr(outline.function_of(call), "name", "")
+            if last_name(call.func) in words.DRAWS and not words.says(
+                home, words.RESET | words.TRAINING
+            ):
+                return f"line {call.lineno} draws a random number"
+    for other in walk.partial:
+        others = other.piece.roots
+        is_beside = outline.function_of(others[-1]) is outline.function_of(roots[-1])
+        overlaps = _leads_to(outline, roots, others) or _leads_to(outline, others, roots)
+        if other.piece.places and other.legal and is_beside and not overlaps:
+            return f"line {line_of(others[-1])} makes some moves too"
+    searches = [
+        function
+        for function in outline.functions
+        if words.says(function.name, words.SEARCH) and not outline.may_ask(function)
+        if any(outline.function_of(call) is not function for call in outline.callers(function))
+    ]
+    return f"it never calls {searches[0].name}" if searches and not closure & {*searches} else None
+
+
+def _leads_to(outline: Outline, inner: list[ast.AST], outer: list[ast.AST]) -> bool:
+    """Whether running one piece of code runs some of another."""
+    wanted = {node for root in inner for node in ast.walk(root) if isinstance(node, ast.expr)}
+    return any(n in wanted for each in outline.everything_run_by(outer) for n in ast.walk(each))
+
+
+def _refusal(fitter: Fitter, walk: Walk, path: Path) -> InputError:
+    shape = fitter.job.shape
+    if sizes := sorted(fitter.sizes - {(shape.width, shape.height), (shape.height, shape.width)}):
+        width, height = max(sizes[0]), min(sizes[0])
+        games = (
+            f"mnk:{width}x{height}:{height}" if width == height else f"connect4:{width}x{height}"
+        )
+        return InputError(
+            f"The board in {path.name} is {width}x{height}; name its game, as in --game {games}."
+        )
+    if unsound := [
+        f
+        for f in walk.partial
+        if words.says(f.piece.name, words.SEARCH | words.COMPUTER | words.MOVE)
+    ]:
+        fit = max(unsound, key=lambda fit: fit.legal)
+        reason = f"only {fit.legal:.0%} of the moves of {fit.piece.name} were legal"
+        return unfinished(
+            f"No call fits {path.name}: {reason}{''.join(f' ({e})' for e in fit.errors[:1])}",
+            fit.text,
+        )
+    outline = fitter.values.outline
+
+    def promise(miss: tuple[Piece, str, str]) -> tuple[bool, ...]:
+        piece, reason, text = miss
+        names = [f.name for f in outline.everything_run_by(piece.roots) if isinstance(f, Function)]
+        return (
+            any(
+                words.says(name, words.SEARCH | words.COMPUTER | {"choose", "select"})
+                for name in names
+            ),
+            bool(text),
+            "depends" in reason,
+        )
+
+    if not fitter.misses or not promise(miss := max(fitter.misses, key=promise))[0]:
+        return unfinished(f"No computer player was found in {path.name}", BLANK_ADAPTER)
+    piece, reason, text = miss
+    return unfinished(
+        f"No call fits {path.name}: the nearest is {piece.name}, but {reason}",
+        text or BLANK_ADAPTER,
+    )
+
+
+def unfinished(cause: str, adapter: str) -> InputError:
+    return InputError(
+        f"{cause}. Finish this adapter, save it as adapter.py, and add --adapter adapter.py:\n\n"
+        + indent(adapter, "    ").rstrip()
+    )
+
+
+def _question(path: Path, cause: str, adapters: list[str]) -> InputError:
+    return InputError(
+        f"{path.name} {cause}. Which do you mean? Save its adapter as adapter.py, and add "
+        "--adapter adapter.py:\n\n"
+        + "\n\nor\n\n".join(indent(a, "    ").rstrip() for a in adapters)
+    )
