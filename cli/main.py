@@ -1,5 +1,6 @@
 """The entry point: find the command, and turn errors into a sentence and an exit status."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -19,6 +20,7 @@ from perfectplay.support.signals import terminable
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 _NO_CACHE = ("animate", "fairness", "replay")
+_OBJECTS_PER_COLLECTION = 50_000  # at the usual 700, importing alone sets off several full ones
 _UsageError: Any = typer.BadParameter.__base__  # it has no public name
 
 
@@ -124,8 +126,11 @@ def _fail(message: str) -> int:
 def main() -> None:
     # Our matrices are small: BLAS threads would only compete with our own.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
         with terminable():
             sys.exit(run(sys.argv[1:]))
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+    finally:
+        gc.freeze()  # or Python would search every library's objects as it ends

@@ -28,7 +28,7 @@ def in_forks(
     Closing the iterator ends the forks. Where forks are unsafe or useless, this process works.
     """
     count = min(parallel.cores(), len(items), most)
-    if count < 2 or sys.platform != "linux" or multiprocessing.current_process().daemon:
+    if count < 2 or not can_fork():
         yield from enumerate(map(work, items))
         return
     forks: dict[Connection, BaseProcess] = {}
@@ -37,11 +37,7 @@ def in_forks(
 
     def start() -> Connection:
         ours, theirs = Pipe()
-        arguments = work, items, theirs, [ours, *forks], count
-        fork = multiprocessing.get_context("fork").Process(target=_serve, args=arguments)
-        with warnings.catch_warnings(action="ignore"):  # of threads, whose locks it does not need
-            fork.start()
-        forks[ours] = fork
+        forks[ours] = start_fork(_serve, work, items, theirs, [ours, *forks], count)
         theirs.close()
         return ours
 
@@ -67,6 +63,27 @@ def in_forks(
         _end(forks)
 
 
+def can_fork() -> bool:
+    """Whether a fork is safe here, and would have a core to itself."""
+    allowed = sys.platform == "linux" and not multiprocessing.current_process().daemon
+    return allowed and parallel.cores() > 1
+
+
+def start_fork(work: Callable[..., object], *arguments: object) -> BaseProcess:
+    fork = multiprocessing.get_context("fork").Process(target=work, args=arguments)
+    with warnings.catch_warnings(action="ignore"):  # of threads, whose locks it does not need
+        fork.start()
+    return fork
+
+
+def become_worker(sharers: int) -> None:
+    """A fork calls this first. It is one of so many processes that share the cores."""
+    gc.freeze()  # or each full collection would search, and so copy, all of the parent's objects
+    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the parent's to handle
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    parallel.sharers, progress.display = sharers, None
+
+
 def _unless_raised(result: Any) -> Any:
     if isinstance(result, BaseException):
         raise result
@@ -89,10 +106,7 @@ def _serve(
     others: list[Connection],
     count: int,
 ) -> None:
-    gc.freeze()  # or each full collection would search, and so copy, all of the parent's objects
-    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the parent's to handle
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    parallel.sharers, progress.display = count, None
+    become_worker(sharers=count)
     for other in others:
         other.close()
     with suppress(EOFError, OSError, KeyboardInterrupt), terminable():

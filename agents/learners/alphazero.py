@@ -266,9 +266,9 @@ def _learn(
 def _choose(
     model: ZeroModel, tree: PuctTree, states: Array, simulations: int, edges: Array
 ) -> None:
-    for row in range(len(states)):
-        best = _search(model, tree, states[row], simulations, tree.prior[:0])
-        edges[row] = _edges(model, states[row])[0] + best - _FIRST_CHILD
+    for state in states:
+        best = _search(model, tree, state, simulations, tree.prior[:0])
+        edges[state] = _edges(model, state)[0] + best - _FIRST_CHILD
 
 
 class AlphaZero(Evaluator[AlphaZeroSettings]):
@@ -276,6 +276,7 @@ class AlphaZero(Evaluator[AlphaZeroSettings]):
     default_games = 10_000
     settings = AlphaZeroSettings()
     needs_no_list = True  # of boards: it can be judged in a sample, and looks up their classes
+    _chosen: tuple[AlphaZeroSettings, Ints] | None = None  # [state]: its edge, or -1 if not known
 
     @property
     def learned_graph(self) -> Graph:
@@ -305,22 +306,29 @@ class AlphaZero(Evaluator[AlphaZeroSettings]):
             s.rate, total, s.batch, s.training_simulations, s.noise, s.outcome_share, s.replays
         )
         _learn(arena, model, self._tree(plan.simulations), self._replay, first, last, plan)
+        self._chosen = None
         self.keep_network(model.net)
 
     def probabilities(self, block: Block) -> Floats:
         """The move with the most visits, without noise."""
         states = self.learned_nodes(block, block.nodes).astype(np.int64)
-        simulations, chosen = self.settings.simulations, np.empty_like(states)
-        step = max(1, _PIECE // (1 + simulations))
-
-        def choose(start: int) -> None:
-            rows = slice(start, start + step)
-            _choose(self.model(), self._tree(simulations), states[rows], simulations, chosen[rows])
-
-        for_each(choose, range(0, len(states), step))
         children = self.learned_nodes(block, block.successors)
         edges, shares = edges_taken(edges_of(self.learned_graph), states, children)
-        return np.where(edges == chosen[:, None], shares, 0)
+        return np.where(edges == self._chosen_edges(states)[:, None], shares, 0)
+
+    def _chosen_edges(self, states: Ints) -> Ints:
+        """Each state is searched once, for as long as the weights and the settings stay."""
+        if self._chosen is None or self._chosen[0] != self.settings:
+            self._chosen = self.settings, np.full(len(self.learned_graph), -1, np.int64)
+        chosen, simulations = self._chosen[1], self.settings.simulations
+        new, step = np.unique(states[chosen[states] < 0]), max(1, _PIECE // (1 + simulations))
+
+        def choose(start: int) -> None:
+            some = new[start : start + step]
+            _choose(self.model(), self._tree(simulations), some, simulations, chosen)
+
+        for_each(choose, range(0, len(new), step))
+        return chosen[states]
 
     def model(self) -> ZeroModel:
         """With a working copy of the network."""

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import operator
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from perfectplay.agents.learners.base import Learner
 from perfectplay.agents.policy import Policy
@@ -23,8 +24,10 @@ from perfectplay.solver.games.names import GameLike
 from perfectplay.solver.solution import solve
 from perfectplay.support.errors import InputError
 from perfectplay.support.files import PathLike
+from perfectplay.support.forks import can_fork
 from perfectplay.support.limits import SMALL_GAME
 from perfectplay.support.parallel import each
+from perfectplay.support.partner import with_partner
 from perfectplay.support.progress import progress
 
 if TYPE_CHECKING:
@@ -172,6 +175,11 @@ class Report:
         return self.curves
 
 
+class _Trained(NamedTuple):
+    agent: Learner[Any]
+    snapshots: list[Learner[Any]]  # at its checkpoints, in a small game
+
+
 def report(
     agents: Sequence[Agent] | Mapping[str, Agent] | None = None,
     game: GameLike = None,
@@ -186,20 +194,27 @@ def report(
     entrants = gather(agents, game, seed, conventions)
     solution = solve(entrants.game)
     small = solution.listed and solution.positions <= SMALL_GAME
-    snapshots: dict[int, list[Learner[Any]]] = {i: [] for i in entrants.untrained}
 
-    def trained(i: int) -> Policy:
-        keep = (lambda agent: snapshots[i].append(agent.copy())) if small else None
-        name, checkpoints = entrants.given[i], CHECKPOINTS if small else 3
+    def trained(name: str) -> _Trained:
+        kept: list[Learner[Any]] = []
+        keep = (lambda agent: kept.append(agent.copy())) if small else None
+        checkpoints = CHECKPOINTS if small else 3
         agent = train(name, game=entrants.game, seed=seed, checkpoints=checkpoints, watch=keep)
         agent.name, agent.one_based = name.strip().lower(), bool(conventions.get("one_based"))
-        return agent
+        return _Trained(agent, kept)
 
-    entrants.policies.update(zip(snapshots, each(trained, list(snapshots)), strict=True))
+    jobs = [partial(trained, entrants.given[i]) for i in entrants.untrained]
+    if small and len(jobs) > 1 and can_fork():  # most of a first run is compiling
+        with with_partner(jobs, shared=entrants.game) as finish:
+            results = finish()
+    else:
+        results = list(each(operator.call, jobs))
+    learners = dict(zip(entrants.untrained, results, strict=True))
+    entrants.policies |= {i: learner.agent for i, learner in learners.items()}
     names = entrants.names()
     return Report(
         {names[i]: entrants.policies[i] for i in sorted(entrants.policies)},
-        {names[i]: kept for i, kept in snapshots.items()},
+        {names[i]: learner.snapshots for i, learner in learners.items()},
         {names[i]: str(error) for i, error in sorted(entrants.errors.items())},
         seed,
     )

@@ -66,6 +66,7 @@ class Survey:
         self.came_from[list(seats), 0] = 0
         self.vs_random = np.zeros((2, 3))  # the chances of a loss, a draw and a win
         self._endings: list[dict[int, Ending]] = [{}, {}]  # the best one with each outcome
+        self._lines: dict[tuple[int, Ending], Line] = {}
 
     def __iter__(self) -> Iterator[Surveyed]:
         graph, shape = self.graph, (2, 1 << (self.graph.window - 1).bit_length())
@@ -91,7 +92,9 @@ class Survey:
         if not endings:
             return None
         best = min(endings)
-        return Line(self.moves_to(seat, best.node), -best.unlikelihood)
+        if (seat, best) not in self._lines:
+            self._lines[seat, best] = Line(self.moves_to(seat, best.node), -best.unlikelihood)
+        return self._lines[seat, best]
 
     def moves_to(self, seat: int, node: int) -> list[Move]:
         """Real moves that lead the agent to a reachable node, or to one of its images."""

@@ -17,6 +17,7 @@ from perfectplay.support.files import (
     drafted_folder,
     write_text,
 )
+from perfectplay.support.partner import with_partner
 from perfectplay.support.seals import checksum, is_ours
 from perfectplay.support.tables import write_table
 from perfectplay.views.report.page import report_page
@@ -45,25 +46,37 @@ def check_folder(
 
 def write_folder(report: Report, folder: Path, per_position: bool) -> None:
     """The files of an earlier report all make way at once, so that two are never mixed."""
-    from perfectplay.views.figures import save_figure
-
-    per_position = bool(per_position or report.summary["positions"].sum() <= _ROWS_UNASKED)
+    few_rows = report.summary["positions"].sum() <= _ROWS_UNASKED
+    per_position = bool(per_position or few_rows)
     names = _ALWAYS + _OF_LEARNERS * bool(len(report.curves)) + ("positions.csv",) * per_position
     inputs = [getattr(audit.policy, "source", None) for audit in report.audits.values()]
     check_folder(folder, inputs, names)
     with drafted_folder(folder, partial(_outdated, folder, inputs, names)) as drafts:
-        write_table(drafts / "summary.csv", [report.summary])
-        write_table(drafts / "matchups.csv", [report.matchups])
-        save_figure(report.plot_by_ply(), drafts / "by-ply.png")
-        if len(report.curves):
-            write_table(drafts / "curves.csv", [report.curves])
-            save_figure(report.plot_curves(), drafts / "curves.png")
-            save_figure(report.plot_first_moves(), drafts / "first-moves.png")
-        readme = render("README.md.jinja", report=report, per_position=per_position)
-        write_text(drafts / "README.md", f"{readme}\n{_listing(drafts)}")
-        if per_position:
-            write_table(drafts / "positions.csv", _position_frames(report))
-        write_text(drafts / "report.html", f"{report_page(report)}\n{_listing(drafts)}")
+        # A fork shows no progress, and must not ask a program that is still running.
+        in_fork = few_rows and not any(audit.policy.on_demand for audit in report.audits.values())
+        positions = partial(write_table, drafts / "positions.csv", _position_frames(report))
+        figures = partial(_save_figures, report, drafts)
+        with with_partner([positions, figures] if in_fork else [figures]) as finish:
+            write_table(drafts / "summary.csv", [report.summary])
+            write_table(drafts / "matchups.csv", [report.matchups])
+            if len(report.curves):
+                write_table(drafts / "curves.csv", [report.curves])
+            readme = render("README.md.jinja", report=report, per_position=per_position)
+            if per_position and not in_fork:
+                positions()
+            page = report_page(report)
+            finish()
+        write_text(drafts / "README.md", f"{readme}\n{_listing(drafts, but='positions.csv')}")
+        write_text(drafts / "report.html", f"{page}\n{_listing(drafts)}")
+
+
+def _save_figures(report: Report, folder: Path) -> None:
+    from perfectplay.views.figures import save_figure
+
+    save_figure(report.plot_by_ply(), folder / "by-ply.png")
+    if len(report.curves):
+        save_figure(report.plot_curves(), folder / "curves.png")
+        save_figure(report.plot_first_moves(), folder / "first-moves.png")
 
 
 def _outdated(folder: Path, inputs: Sequence[object], names: Sequence[str]) -> list[str]:
@@ -83,11 +96,12 @@ def _outdated(folder: Path, inputs: Sequence[object], names: Sequence[str]) -> l
     return outdated
 
 
-def _listing(folder: Path) -> str:
+def _listing(folder: Path, but: str = "") -> str:
     """A table has no room for its own checksum, so the README and the page carry it."""
     return "\n".join(
         f"<!-- Written with {table.name}, checksum {checksum(table)} -->"
         for table in sorted(folder.glob("*.csv"))
+        if table.name != but
     )
 
 
