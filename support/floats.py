@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -21,18 +22,54 @@ _VECTOR = ir.VectorType(ir.FloatType(), _LANES)
 _LOG_2 = 0.6931471805599453
 
 
+def _row_of_vectors(context: Any, builder: Any, signature: Any, values: Any, matrix: int) -> Any:
+    """The start of the row that two arguments give, from the one numbered `matrix`."""
+    kind = signature.args[matrix]
+    array = context.make_array(kind)(context, builder, values[matrix])
+    row = context.cast(builder, values[matrix + 1], signature.args[matrix + 1], types.intp)
+    start = cgutils.get_item_pointer(context, builder, kind, array, [row, row.type(0)])
+    return builder.bitcast(start, _VECTOR.as_pointer())
+
+
+def _vector_add(
+    _context: Any, target: Any, i: Any, source: Any, j: Any, _scale: Any, vectors: Any
+) -> Any:
+    """target[i] += scale * source[j] over so many whole vectors."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        rows = [_row_of_vectors(context, builder, signature, values, matrix) for matrix in (0, 2)]
+        first = builder.insert_element(_VECTOR(None), values[4], cgutils.int32_t(0))
+        scales = builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, _LANES)(None))
+        with cgutils.for_range(builder, values[5]) as loop:
+            places = [builder.gep(row, [loop.index]) for row in rows]
+            a, b = (builder.load(place, align=4) for place in places)
+            builder.store(builder.fadd(a, builder.fmul(scales, b)), places[0], align=4)
+
+    return types.void(target, i, source, j, types.float32, vectors), emit
+
+
+_add_vectors: Callable[..., None] = intrinsic(_vector_add)
+
+
+@helper
+def add_row(target: Array, to: int, scale: np.float32, source: Array, row: int) -> None:
+    """target[to] += scale * source[row], of two float32 matrices.
+
+    LLVM could vectorise the plain loop, but would take long to, in each place that it is inlined.
+    """
+    vectors = target.shape[1] // _LANES
+    _add_vectors(target, to, source, row, scale, vectors)
+    for lane in range(target.shape[1] & _LANES - 1):
+        unit = at(vectors * _LANES + lane)
+        target[at(to), unit] += scale * source[at(row), unit]
+
+
 def _vector_dot(_context: Any, left: Any, i: Any, right: Any, j: Any, vectors: Any) -> Any:
     """left[i] . right[j] over so many whole vectors, in 16 sums that are then added in pairs."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        def row_start(matrix: int) -> Any:
-            kind = signature.args[matrix]
-            array = context.make_array(kind)(context, builder, values[matrix])
-            row = context.cast(builder, values[matrix + 1], signature.args[matrix + 1], types.intp)
-            start = cgutils.get_item_pointer(context, builder, kind, array, [row, row.type(0)])
-            return builder.bitcast(start, _VECTOR.as_pointer())
-
-        rows, sums = (row_start(0), row_start(2)), cgutils.alloca_once(builder, _VECTOR)
+        rows = [_row_of_vectors(context, builder, signature, values, matrix) for matrix in (0, 2)]
+        sums = cgutils.alloca_once(builder, _VECTOR)
         builder.store(_VECTOR(None), sums)
         with cgutils.for_range(builder, values[4]) as loop:
             a, b = (builder.load(builder.gep(row, [loop.index]), align=4) for row in rows)

@@ -17,7 +17,6 @@ from perfectplay.agents.learners.layers import (
     ONE,
     ZERO,
     Inputs,
-    add_row,
     adjust_first_layer,
     aligned,
     first_layer,
@@ -30,7 +29,7 @@ from perfectplay.agents.settings import setting
 from perfectplay.solver.games.base import OPEN, for_seat
 from perfectplay.solver.graphs.base import Block
 from perfectplay.support.arrays import Array, Floats, Ints
-from perfectplay.support.floats import dot_rows
+from perfectplay.support.floats import add_row, dot_rows
 from perfectplay.support.jit import helper, kernel
 
 # Every matrix of parameters has a row for each input, each further output and each first-layer

@@ -10,6 +10,7 @@ from perfectplay.solver.graphs.base import Graph
 from perfectplay.solver.graphs.numbering import O_SHIFT, SIDE_MASK
 from perfectplay.solver.graphs.ranked import RankedGraph
 from perfectplay.support.arrays import Array, Ints
+from perfectplay.support.floats import add_row
 from perfectplay.support.jit import at, helper, popcount
 
 ZERO: Any = np.float32(0)
@@ -74,13 +75,6 @@ def first_input(bitboard: int) -> int:
     """The lowest input that is on. Each cell has two: one for the low word, one for the high."""
     bit = popcount((bitboard & -bitboard) - 1)
     return 2 * (bit % O_SHIFT) + bit // O_SHIFT
-
-
-@helper
-def add_row(target: Array, to: int, scale: np.float32, source: Array, row: int) -> None:
-    """target[to] += scale * source[row]"""
-    for unit in range(target.shape[1]):
-        target[at(to), unit] += scale * source[at(row), unit]
 
 
 @helper

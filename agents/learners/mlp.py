@@ -25,7 +25,6 @@ from perfectplay.agents.learners.base import Learner, LearnerSettings
 from perfectplay.agents.learners.layers import (
     ZERO,
     Inputs,
-    add_row,
     adjust_first_layer,
     aligned,
     first_layer,
@@ -38,7 +37,7 @@ from perfectplay.agents.policy import best_of, evenly
 from perfectplay.agents.settings import setting
 from perfectplay.solver.graphs.base import Block
 from perfectplay.support.arrays import Array, Bools, Floats
-from perfectplay.support.floats import dot_rows, exp
+from perfectplay.support.floats import add_row, dot_rows, exp
 from perfectplay.support.jit import at, helper, kernel, signed
 
 _HIDDEN, _ERROR = 0, 1  # the rows of Network.work

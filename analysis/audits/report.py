@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 from functools import cached_property, partial
+from importlib import import_module
 from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -206,6 +207,7 @@ def report(
     jobs = [partial(trained, entrants.given[i]) for i in entrants.untrained]
     if small and len(jobs) > 1 and can_fork():  # most of a first run is compiling
         with with_partner(jobs, shared=entrants.game) as finish:
+            import_module("pandas")  # which its tables need, while the other core has work
             results = finish()
     else:
         results = list(each(operator.call, jobs))

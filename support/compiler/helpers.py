@@ -25,7 +25,7 @@ def inlined(function: Callable[..., Any]) -> Any:
         code = _translated(function, tuple(map(_widened, kinds)))
 
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            context.add_linking_libs([code.library])
+            context.add_linking_libs([code.library, *code.library.needs])
             return context.call_internal(builder, code.fndesc, signature, values)
 
         return code.signature, emit
@@ -59,9 +59,16 @@ def _translated(function: Callable[..., Any], kinds: tuple[Any, ...]) -> Any:
 
 
 class _Unoptimised(codegen.JITCodeLibrary):  # type: ignore[misc]
-    def _optimize_functions(self, _module: Any) -> None: ...
+    """One helper's code. The kernel links it, and each library that it `needs`, once."""
 
-    def _optimize_final_module(self) -> None: ...
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.needs: dict[Any, None] = {}  # in order of use
 
-    def _finalize_final_module(self) -> None:
+    def add_linking_library(self, library: Any) -> None:
+        self.needs[library] = None
+
+    def finalize(self) -> None:
         self._finalized = True
+
+    def _optimize_functions(self, _module: Any) -> None: ...

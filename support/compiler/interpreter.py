@@ -8,12 +8,13 @@ from typing import Any
 import numba
 import numpy as np
 
-from perfectplay.support.compiler.kernels import Kernel
+from perfectplay.support.compiler.kernels import Kernel, OptimisedTwice
 
 
 class SimpleKernel(Kernel):
     """Unless its machine code is on disk, it is interpreted for its first few entries."""
 
+    library = OptimisedTwice
     entries_left = 2**16  # of its arrays, over all calls: enough for the classes of tic-tac-toe
 
     def interpret(self, *arguments: Any) -> Any:

@@ -20,13 +20,44 @@ OPTIONS = {
     "_nrt": False,
     "no_cfunc_wrapper": True,
 }
+_WRAPPER = "wrapper"  # numba's name for the code that Python calls
+
+
+class OptimisedOnce(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """A kernel's code. numba's own has two earlier rounds, and optimises the call from Python."""
+
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions if module.name == _WRAPPER else ():
+            if not function.is_declaration:
+                function.attributes.add("noinline")
+                function.attributes.add("optnone")
+        super().add_ir_module(module)
+
+    def _optimize_functions(self, _module: Any) -> None: ...
+
+    def _optimize_final_module(self) -> None:
+        tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+        tuning.loop_vectorization = tuning.loop_interleaving = True
+        tuning.loop_unrolling = tuning.slp_vectorization = False
+        builder = llvm.create_pass_builder(self.codegen._tm, tuning)
+        builder.getModulePassManager().run(self._final_module, builder)
+
+
+class OptimisedTwice(OptimisedOnce):
+    """It keeps numba's first round, which makes the solver's vector loops a tenth faster."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        if module.name != _WRAPPER:
+            codegen.JITCodeLibrary._optimize_functions(self, module)
 
 
 class Kernel(CPUDispatcher):  # type: ignore[misc]
     """It is kept on disk, unless neither the install nor the user's cache folder can be written."""
 
+    library: type[OptimisedOnce] = OptimisedOnce
+
     def __init__(self, function: Callable[..., Any], *_when_unpickled: Any) -> None:
-        super().__init__(function, {}, dict(OPTIONS), pipeline_class=_Compiler)
+        super().__init__(function, {}, dict(OPTIONS), pipeline_class=self._compiler_for)
         with suppress(RuntimeError):
             self._cache = _Cache(function)
 
@@ -44,6 +75,11 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
                 if collecting:
                     gc.enable()
 
+    def _compiler_for(self, typing: Any, target: Any, _library: None, *others: Any) -> Any:
+        library = self.library(target.codegen(), self.py_func.__qualname__)
+        library.enable_object_caching()
+        return compiler.Compiler(typing, target, library, *others)
+
 
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
     def is_empty(self) -> bool:
@@ -60,33 +96,3 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
             if found and found.signature.args == tuple(signature):
                 return found
         return None
-
-
-class _Compiler(compiler.Compiler):  # type: ignore[misc]
-    def __init__(self, typing: Any, target: Any, _library: None, *others: Any) -> None:
-        library = _OptimisedOnce(target.codegen(), "kernel")
-        library.enable_object_caching()
-        super().__init__(typing, target, library, *others)
-
-
-class _OptimisedOnce(codegen.JITCodeLibrary):  # type: ignore[misc]
-    """numba's has an earlier round, for reference counts, and optimises the call from Python."""
-
-    def add_ir_module(self, module: Any) -> None:
-        for function in module.functions if module.name == "wrapper" else ():
-            if not function.is_declaration:
-                function.attributes.add("noinline")
-                function.attributes.add("optnone")
-        super().add_ir_module(module)
-
-    def _optimize_functions(self, module: Any) -> None:
-        if module.name != "wrapper":
-            super()._optimize_functions(module)
-
-    def _optimize_final_module(self) -> None:
-        tuning = llvm.create_pipeline_tuning_options(speed_level=3)
-        tuning.loop_vectorization = tuning.loop_interleaving = True
-        tuning.slp_vectorization = False
-        tuning.loop_unrolling = True
-        builder = llvm.create_pass_builder(self.codegen._tm, tuning)
-        builder.getModulePassManager().run(self._final_module, builder)
