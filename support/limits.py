@@ -7,9 +7,14 @@ SMALL_GAME = 200_000  # positions; beyond it, reports and assertions leave out w
 ALWAYS_FITS = 256 * 2**20
 
 
+def fits(size: float) -> bool:
+    """Whether so many bytes are there. Asking the system would take longer than a small job."""
+    return bool(size <= ALWAYS_FITS or size <= 0.7 * memory())
+
+
 def check_fits(size: float, what: str, advice: str) -> None:
     """Refuse something that needs `size` bytes, unless they are there."""
-    if size > ALWAYS_FITS and size > 0.7 * memory():
+    if not fits(size):
         raise InputError(
             f"{what} needs about {size / 1e9:.1f} GB, too much for this machine's "
             f"{memory() / 1e9:.0f} GB; {advice}."

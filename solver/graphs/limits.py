@@ -6,7 +6,7 @@ from functools import lru_cache
 from perfectplay.solver.games.base import Game
 from perfectplay.solver.games.lines import LineGame
 from perfectplay.support.errors import InputError
-from perfectplay.support.limits import ALWAYS_FITS, memory
+from perfectplay.support.limits import fits, memory
 
 MAX_CELLS = 30  # both sides' cells share one 64-bit bitboard
 MAX_DEPTH = 10  # the digits of two stacks share 24 bits
@@ -52,13 +52,11 @@ def check_game_fits(game: LineGame, *, reduced: bool) -> None:
 
 
 def _fits(game: LineGame, reduced: bool) -> bool:
-    if 3 ** min(game.cells, 20) * _BYTES_PER_NODE < ALWAYS_FITS and game.depth <= MAX_DEPTH:
-        return True
     if game.cells > MAX_CELLS or game.depth > MAX_DEPTH:
         return False
     boards = 10 ** log_boards(game)
     nodes = boards / len(game.symmetries) if reduced else boards
-    return bool(boards <= MAX_BOARDS and nodes * _BYTES_PER_NODE <= 0.7 * memory())
+    return boards <= MAX_BOARDS and fits(nodes * _BYTES_PER_NODE)
 
 
 @lru_cache(maxsize=16)
