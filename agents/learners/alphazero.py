@@ -334,7 +334,7 @@ class AlphaZero(Evaluator[AlphaZeroSettings]):
         """With a working copy of the network."""
         graph, exploration = self.learned_graph, self.settings.exploration
         return ZeroModel(
-            edges_of(graph), self.network(), self.inputs(), input_count(graph), exploration
+            edges_of(graph), self.network(), self.inputs(), input_count(self.game), exploration
         )
 
     def _tree(self, simulations: int) -> PuctTree:

@@ -12,8 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from perfectplay.agents.learners.edges import Edges, edges_of
+from perfectplay.agents.learners.track import Track, extend, make_track
 from perfectplay.agents.policy import Policy
 from perfectplay.solver.games.base import OPEN
+from perfectplay.solver.games.lines import LineGame
 from perfectplay.solver.graphs.base import Block, Graph
 from perfectplay.support.arrays import Array
 from perfectplay.support.chance import random_bits
@@ -47,6 +49,7 @@ class Arena(NamedTuple):
     edges: Array  # [ply]
     candidates: Array  # room for a learner to list edges or nodes while it chooses
     state: Array
+    track: Track | None  # which then holds both graphs
 
 
 def make_arena(
@@ -69,6 +72,26 @@ def make_arena(
         edges=np.zeros(graph.longest + 1, np.uint32),
         candidates=np.zeros(min(graph.game.moves * graph.longest, len(edges_of(graph).child)), int),
         state=np.array([0] * _RNG + [seed], np.int64),
+        track=None,
+    )
+
+
+def make_unlisted_arena(
+    game: LineGame, self_play: bool, seats: tuple[int, ...], seed: int
+) -> Arena:
+    """On real boards, against itself or `random`. The games are the same as in `make_arena`."""
+    track, nothing = make_track(game), np.empty(0, np.int64)
+    return Arena(
+        graph=track.edges,
+        opponent=Opponent(track.edges.first, track.edges.child, nothing, track.cumulative),
+        self_play=self_play,
+        seat=seats[0] if len(seats) == 1 else 2,
+        openings=np.zeros(1, np.int64),
+        nodes=np.zeros(game.cells + 1, np.uint32),
+        edges=np.zeros(game.cells + 1, np.uint32),
+        candidates=nothing,
+        state=np.array([0] * _RNG + [seed], np.int64),
+        track=track,
     )
 
 
@@ -173,6 +196,7 @@ def _follow(arena: Arena, edge: int) -> int:
     ply = arena.state[_PLY] + 1
     node = arena.graph.child[at(edge)]
     arena.edges[at(ply - 1)], arena.nodes[at(ply)], arena.state[_PLY] = edge, node, ply
+    extend(arena.track, edge)
     result = arena.graph.results[node]
     if result == OPEN:
         return signed(node)

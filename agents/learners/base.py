@@ -16,6 +16,7 @@ from perfectplay.agents.settings import Settings, setting
 from perfectplay.solver.games.base import Game
 from perfectplay.solver.games.rules_game import RulesGame
 from perfectplay.solver.graphs.base import Block, Graph
+from perfectplay.solver.graphs.limits import require_listed
 from perfectplay.support.arrays import Array, Ints
 from perfectplay.support.errors import InputError
 
@@ -34,6 +35,7 @@ class Learner(Policy, Trainable[S]):
     def __init__(self, game: Game, settings: S, rng: Generator) -> None:
         if not self.plays(game):
             raise InputError(f"The agent {self.kind} does not know how to play {game}.")
+        require_listed(game, f"The agent {self.kind}")
         super().__init__(game, self.kind)
         self.settings = settings
         self.stages, self.checkpoints = [], []

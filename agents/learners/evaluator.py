@@ -165,7 +165,7 @@ class Evaluator(Learner[S]):
     _known: Array | None = None  # [node]: worths under the present weights, or 0 if not yet asked
 
     def untrained(self, rng: Generator) -> dict[str, Array]:
-        inputs, units = input_count(self.graph), self.settings.hidden
+        inputs, units = input_count(self.game), self.settings.hidden
         shape = inputs + self.further_outputs() + units + _BIAS_1, units
         arrays = {name: np.zeros(shape, np.float32) for name in _MATRICES}
         weights = arrays["weights"]  # He's initialisation
@@ -192,7 +192,8 @@ class Evaluator(Learner[S]):
         self.keep(**{name: getattr(net, name) for name in (*_MATRICES, "counts")})
 
     def fingerprint(self) -> str | None:
-        return with_features(super().fingerprint(), self.learned_graph)
+        of_rules = super().fingerprint()
+        return of_rules and with_features(of_rules, self.learned_graph)
 
     def inputs(self) -> Inputs:
         return inputs_of(self.learned_graph, from_mover=True)

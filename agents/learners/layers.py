@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from perfectplay.solver.games.base import Game
+from perfectplay.solver.games.lines import LineGame
 from perfectplay.solver.graphs.base import Graph
 from perfectplay.solver.graphs.numbering import O_SHIFT, SIDE_MASK
 from perfectplay.solver.graphs.ranked import RankedGraph
@@ -37,6 +39,10 @@ def inputs_at(graph: Graph, nodes: Ints, *, from_mover: bool = False) -> Inputs:
     if from_mover:
         swapped = bitboards >> O_SHIFT | (bitboards & SIDE_MASK) << O_SHIFT
         bitboards = np.where(graph.seat_of(nodes), swapped, bitboards)
+    return of_bitboards(bitboards)
+
+
+def of_bitboards(bitboards: Ints) -> Inputs:
     return Inputs(bitboards, np.empty((0, 0), np.float32))
 
 
@@ -48,15 +54,12 @@ def inputs_of(graph: Graph, *, from_mover: bool = False) -> Inputs:
     return Inputs(*map(np.concatenate, zip(*pieces, strict=True)))
 
 
-def input_count(graph: Graph) -> int:
-    first = inputs_at(graph, np.zeros(1, np.int64))
-    return int(first.features.shape[1] or graph.game.features(graph.game.start).shape[1])
+def input_count(game: Game) -> int:
+    return game.features(game.start).shape[1] + (not isinstance(game, LineGame))
 
 
-def with_features(fingerprint: str | None, graph: Graph) -> str | None:
+def with_features(fingerprint: str, graph: Graph) -> str:
     """A network's fingerprint: it depends on what the network sees, as well as on the graph."""
-    if fingerprint is None:
-        return None
     return hashlib.sha256(fingerprint.encode() + inputs_of(graph).features.tobytes()).hexdigest()
 
 

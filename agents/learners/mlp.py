@@ -4,6 +4,7 @@ One ReLU layer gives a softmax over the moves. It plays its best legal move, and
 takes a step toward each move of a game that went well, or away from each move of a lost one.
 """
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from perfectplay.agents.learners.arena import (
     begin,
     edge_range,
     is_own,
+    make_unlisted_arena,
     outcome,
     play,
     plies_played,
@@ -31,15 +33,20 @@ from perfectplay.agents.learners.layers import (
     input_count,
     inputs_at,
     inputs_of,
+    of_bitboards,
     with_features,
 )
-from perfectplay.agents.policy import best_of, evenly
+from perfectplay.agents.policy import Policy, best_of, evenly
+from perfectplay.agents.scripted.simple import Random
 from perfectplay.agents.settings import setting
+from perfectplay.solver.games.lines import LineGame
 from perfectplay.solver.graphs.base import Block
+from perfectplay.solver.graphs.limits import check_game_fits, log_boards
 from perfectplay.support.arrays import Array, Bools, Floats
 from perfectplay.support.floats import add_row, dot_rows, exp
 from perfectplay.support.jit import at, helper, kernel, signed
 
+FEW_BOARDS = 10**6  # are listed in less time than it takes to compile the game on a track
 _HIDDEN, _ERROR = 0, 1  # the rows of Network.work
 _PADDING = 32  # units are added up to a multiple of this, for speed; they are zero and stay so
 
@@ -167,17 +174,27 @@ class Mlp(Learner[MlpSettings]):
     settings = MlpSettings()
 
     def untrained(self, rng: Generator) -> dict[str, Array]:
-        inputs, hidden, moves = input_count(self.graph), self.settings.hidden, self.game.moves
+        inputs, hidden, moves = input_count(self.game), self.settings.hidden, self.game.moves
         shapes = {"inner": (inputs + 1, hidden), "outer": (moves, hidden), "outer_bias": (moves,)}
         return {
             name: rng.uniform(-0.5, 0.5, shape).astype(np.float32) for name, shape in shapes.items()
         }
 
+    def new_arena(self, opponent: Policy | None, seats: tuple[int, ...], rng: Generator) -> Arena:
+        """A large board is listed only if the opponent, rules or exploring starts need it."""
+        game, plain = self.game, type(self) is Mlp and not self.settings.exploring_starts
+        plain &= opponent is None or type(opponent) is Random
+        if plain and isinstance(game, LineGame) and log_boards(game) > math.log10(FEW_BOARDS):
+            check_game_fits(game, reduced=False)  # or it could never be asked for a move
+            return make_unlisted_arena(game, opponent is None, seats, int(rng.integers(2**63)))
+        return super().new_arena(opponent, seats, rng)
+
     def learn(self, arena: Arena, first: int, last: int, total: int) -> None:
         s, net = self.settings, self.network()
         rewards = np.array([s.loss, s.draw, s.win])
         plan = MlpPlan(s.rate, rewards, s.late_weighting, s.from_winner, *self.rules())
-        _learn(arena, net, inputs_of(self.graph), last - first, plan)
+        inputs = of_bitboards(arena.track.bitboards) if arena.track else inputs_of(self.graph)
+        _learn(arena, net, inputs, last - first, plan)
         self.keep(
             inner=net.inner[:, : s.hidden],
             outer=net.outer[:, : s.hidden],
@@ -189,7 +206,8 @@ class Mlp(Learner[MlpSettings]):
         return np.empty(0, np.int32), False
 
     def fingerprint(self) -> str | None:
-        return with_features(super().fingerprint(), self.graph)
+        of_rules = super().fingerprint()
+        return of_rules and with_features(of_rules, self.graph)
 
     def probabilities(self, block: Block) -> Floats:
         return evenly(self.best_moves(block, block.distinct))
