@@ -55,7 +55,7 @@ def inputs_of(graph: Graph, *, from_mover: bool = False) -> Inputs:
 
 
 def input_count(game: Game) -> int:
-    return game.features(game.start).shape[1] + (not isinstance(game, LineGame))
+    return int(game.features(game.start).shape[1]) + (not isinstance(game, LineGame))
 
 
 def with_features(fingerprint: str, graph: Graph) -> str:

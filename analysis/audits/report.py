@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from perfectplay.agents.learners.base import Learner
-from perfectplay.agents.policy import Policy
 from perfectplay.agents.resolve import Agent
 from perfectplay.analysis.audits.audit import VERDICTS, Audit
 from perfectplay.analysis.audits.entrants import gather
@@ -50,14 +49,14 @@ class Report:
 
     def __init__(
         self,
-        policies: Mapping[str, Policy],
+        audits: Mapping[str, Audit],
         snapshots: Mapping[str, list[Learner[Any]]],
         errors: Mapping[str, str],
         seed: int,
     ) -> None:
-        self.audits = {name: Audit(policy, policy.seats) for name, policy in policies.items()}
+        self.audits = dict(audits)
         self.snapshots, self.errors, self.seed = snapshots, dict(errors), seed
-        self.game = next(iter(policies.values())).game
+        self.game = next(iter(audits.values())).game
         self.solution = solve(self.game)
 
     def __repr__(self) -> str:
@@ -205,17 +204,18 @@ def report(
         return _Trained(agent, kept)
 
     jobs = [partial(trained, entrants.given[i]) for i in entrants.untrained]
-    if small and len(jobs) > 1 and can_fork():  # most of a first run is compiling
-        with with_partner(jobs, shared=entrants.game) as finish:
-            import_module("pandas")  # which its tables need, while the other core has work
-            results = finish()
-    else:
-        results = list(each(operator.call, jobs))
+    # In a small game the time goes to compiling and to Python, which threads cannot share.
+    in_fork = small and len(jobs) > 1 and can_fork()
+    with with_partner(jobs if in_fork else [], shared=entrants.game) as finish:
+        audits = {i: Audit(policy, policy.seats) for i, policy in entrants.policies.items()}
+        import_module("pandas")  # for its tables, while the other core has work
+        results = finish() if in_fork else list(each(operator.call, jobs))
     learners = dict(zip(entrants.untrained, results, strict=True))
-    entrants.policies |= {i: learner.agent for i, learner in learners.items()}
+    for i, (agent, _) in learners.items():
+        entrants.policies[i], audits[i] = agent, Audit(agent, agent.seats)
     names = entrants.names()
     return Report(
-        {names[i]: entrants.policies[i] for i in sorted(entrants.policies)},
+        {names[i]: audits[i] for i in sorted(audits)},
         {names[i]: learner.snapshots for i, learner in learners.items()},
         {names[i]: str(error) for i, error in sorted(entrants.errors.items())},
         seed,

@@ -14,7 +14,7 @@ from numba.core import codegen, compiler
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
-from perfectplay.support.compiler.kernels import OPTIONS
+from perfectplay.support.compiler.kernels import OPTIONS, ShortPipeline
 from perfectplay.support.compiler.references import by_reference
 
 
@@ -54,7 +54,7 @@ def _translated(function: Callable[..., Any], kinds: tuple[Any, ...]) -> Any:
     flags.no_compile = True
     library = _Unoptimised(target.codegen(), function.__name__)
     return compiler.compile_extra(
-        cpu_target.typing_context, target, function, kinds, None, flags, {}, library
+        cpu_target.typing_context, target, function, kinds, None, flags, {}, library, ShortPipeline
     )
 
 

@@ -21,6 +21,21 @@ OPTIONS = {
     "no_cfunc_wrapper": True,
 }
 _WRAPPER = "wrapper"  # numba's name for the code that Python calls
+# numba's passes for what no kernel has: closures, `with` blocks and arithmetic on whole arrays.
+_NEEDLESS = {
+    "with_lifting",
+    "inline_closure_likes",
+    "make_function_op_code_to_jit_function",
+    "nopython_rewrites",
+}
+
+
+class ShortPipeline(compiler.Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [each for each in pipeline.passes if each[0].name() not in _NEEDLESS]
+        pipeline.finalize()
+        return [pipeline]
 
 
 class OptimisedOnce(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -78,7 +93,7 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
     def _compiler_for(self, typing: Any, target: Any, _library: None, *others: Any) -> Any:
         library = self.library(target.codegen(), self.py_func.__qualname__)
         library.enable_object_caching()
-        return compiler.Compiler(typing, target, library, *others)
+        return ShortPipeline(typing, target, library, *others)
 
 
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
