@@ -1,8 +1,7 @@
 """An animation of a mouse's values spreading through a maze as it walks."""
 
-from io import BytesIO
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -56,13 +55,14 @@ def animate(
 
 
 def _write_gif(out: PathLike, maze: Maze, moments: list[Moment]) -> None:
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
     from PIL import Image
 
     height, width = maze.grid.shape
     scale = 5.6 / max(height, width)
-    figure = Figure(figsize=(max(width * scale, 3.5) + 1.2, max(height * scale, 2) + 0.6))
-    figure.set_layout_engine("constrained")
+    size = max(width * scale, 3.5) + 1.2, max(height * scale, 2) + 0.6
+    figure = Figure(figsize=size, dpi=90, layout="constrained")
     axes = figure.subplots()
     axes.set_axis_off()
     axes.imshow(maze.grid != "#", cmap="gray", vmin=-0.25, vmax=1.05, interpolation="nearest")
@@ -79,15 +79,21 @@ def _write_gif(out: PathLike, maze: Maze, moments: list[Moment]) -> None:
             box = {"boxstyle": "circle,pad=0.15", "facecolor": "white", "linewidth": 0}
             axes.text(column, row, mark, ha="center", va="center", weight="bold", bbox=box)
     (dot,) = axes.plot([], [], "o", color="#0072b2", markeredgecolor="white", markersize=11)
-    pictures = []
+    changing = [shown, dot, *axes.texts, axes.set_title(moments[0].title)]
+    for artist in changing:
+        artist.set_animated(True)
+    canvas: Any = FigureCanvasAgg(figure)
+    canvas.draw()  # the walls and the colour bar, once for all pictures
+    background, pictures = canvas.copy_from_bbox(figure.bbox), []
     for title, layout, worth in moments:
         dot.set_data(*maze.cells[layout, ::-1, None])
         smell[tuple(maze.cells.T)] = np.where(worth > 0, worth, np.nan)
         shown.set_data(smell)
-        axes.set_title(title)
-        figure.savefig(picture := BytesIO(), format="tiff", dpi=90)
-        figure.set_layout_engine("none")  # the first layout serves all
-        pictures.append(Image.open(picture).convert("RGB"))
+        axes.title.set_text(title)
+        canvas.restore_region(background)
+        for artist in changing:
+            axes.draw_artist(artist)
+        pictures.append(Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"))
     pauses = [_MILLISECONDS] * (len(pictures) - 1) + [_LAST_MILLISECONDS]
     with atomic(out) as file:
         pictures[0].save(
