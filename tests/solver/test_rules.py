@@ -32,6 +32,7 @@ def countdown(**changes):
     """Take one or two from seven; whoever takes the last wins. The first player does."""
     names = {}
     exec(COUNTDOWN, names)
+    del names["__builtins__"]  # older SciPy leaves something there that cannot be pickled
     return SimpleNamespace(**names | changes)
 
 
