@@ -92,7 +92,7 @@ class Policy(ABC):
         """Whether no figure about it is an estimate."""
         return not self.sampled and self.coverage != "some"
 
-    @property
+    @cached_property
     def takes_batches(self) -> bool:
         """Whether it is a user's subclass, with none of our own agents among its bases."""
         return [kind for kind in type(self).__mro__ if _is_our_class(kind)] == [Policy]

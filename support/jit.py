@@ -11,7 +11,8 @@ from numba.extending import intrinsic
 
 from perfectplay.support.compiler.helpers import inlined
 from perfectplay.support.compiler.interpreter import SimpleKernel
-from perfectplay.support.compiler.kernels import OPTIONS, Kernel
+from perfectplay.support.compiler.kernels import Kernel
+from perfectplay.support.compiler.pipeline import OPTIONS
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -48,8 +49,11 @@ def recursive(signature: object) -> Callable[[F], F]:
 
 
 def _named_after_inputs(function: F) -> F:
-    """numba's cache watches only the kernel's own file, but files its entries under this name."""
-    inputs = _compiled_in(function), _compiler_checksums()
+    """numba files a kernel's machine code under this name, so none that is stale can be loaded.
+
+    Its own check misses helpers in other files, and code that another process is replacing.
+    """
+    inputs = _checksum(function.__code__.co_filename), _compiled_in(function), _compiler_checksums()
     function.__qualname__ += f"_{zlib.crc32(repr(inputs).encode()):08x}"
     return function
 
@@ -73,8 +77,10 @@ def _compiler_checksums() -> list[int]:
     return list(map(_checksum, sorted(Path(__file__).with_name("compiler").glob("*.py"))))
 
 
+@cache
 def _checksum(path: str | Path) -> int:
-    return zlib.crc32(Path(path).read_bytes())
+    """0 for source that is in no file."""
+    return zlib.crc32(Path(path).read_bytes()) if Path(path).is_file() else 0
 
 
 def _count_ones(_context: Any, _value: Any) -> Any:

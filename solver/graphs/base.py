@@ -218,7 +218,7 @@ class Graph(ABC):
 
     @cached_property
     def _whole_layers(self) -> dict[int, Block]:
-        due = (np.flatnonzero(self.results[layer.span] == OPEN) for layer in self.layers)
+        due = ((self.results[layer.span] == OPEN).nonzero()[0] for layer in self.layers)
         return {
             layer.start: Block(self, layer, layer.start + nodes)
             for layer, nodes in zip(self.layers, due, strict=True)

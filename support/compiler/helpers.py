@@ -14,7 +14,7 @@ from numba.core import codegen, compiler
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
-from perfectplay.support.compiler.kernels import OPTIONS, ShortPipeline
+from perfectplay.support.compiler.pipeline import OPTIONS, ShortPipeline
 from perfectplay.support.compiler.references import by_reference
 
 

@@ -8,7 +8,8 @@ from typing import Any
 import numba
 import numpy as np
 
-from perfectplay.support.compiler.kernels import Kernel, OptimisedTwice
+from perfectplay.support.compiler.kernels import Kernel
+from perfectplay.support.compiler.pipeline import OptimisedTwice
 
 
 class SimpleKernel(Kernel):

@@ -1,69 +1,16 @@
-"""Compile a kernel with one round of optimisation, and load it again without the compiler."""
+"""What Python calls: a kernel that is compiled on first use, or loaded without the compiler."""
 
 import gc
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from llvmlite import binding as llvm
-from numba.core import caching, codegen, compiler
+from numba.core import caching
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
 
-# Kernels fill arrays that their callers allocate. That lets numba drop its reference counting,
-# which would otherwise cost more than the work in a helper that takes a tuple of arrays.
-OPTIONS = {
-    "nopython": True,
-    "nogil": True,
-    "error_model": "numpy",
-    "_nrt": False,
-    "no_cfunc_wrapper": True,
-}
-_WRAPPER = "wrapper"  # numba's name for the code that Python calls
-# numba's passes for what no kernel has: closures, `with` blocks and arithmetic on whole arrays.
-_NEEDLESS = {
-    "with_lifting",
-    "inline_closure_likes",
-    "make_function_op_code_to_jit_function",
-    "nopython_rewrites",
-}
-
-
-class ShortPipeline(compiler.Compiler):  # type: ignore[misc]
-    def define_pipelines(self) -> Any:
-        (pipeline,) = super().define_pipelines()
-        pipeline.passes = [each for each in pipeline.passes if each[0].name() not in _NEEDLESS]
-        pipeline.finalize()
-        return [pipeline]
-
-
-class OptimisedOnce(codegen.JITCodeLibrary):  # type: ignore[misc]
-    """A kernel's code. numba's own has two earlier rounds, and optimises the call from Python."""
-
-    def add_ir_module(self, module: Any) -> None:
-        for function in module.functions if module.name == _WRAPPER else ():
-            if not function.is_declaration:
-                function.attributes.add("noinline")
-                function.attributes.add("optnone")
-        super().add_ir_module(module)
-
-    def _optimize_functions(self, _module: Any) -> None: ...
-
-    def _optimize_final_module(self) -> None:
-        tuning = llvm.create_pipeline_tuning_options(speed_level=3)
-        tuning.loop_vectorization = tuning.loop_interleaving = True
-        tuning.loop_unrolling = tuning.slp_vectorization = False
-        builder = llvm.create_pass_builder(self.codegen._tm, tuning)
-        builder.getModulePassManager().run(self._final_module, builder)
-
-
-class OptimisedTwice(OptimisedOnce):
-    """It keeps numba's first round, which makes the solver's vector loops a tenth faster."""
-
-    def _optimize_functions(self, module: Any) -> None:
-        if module.name != _WRAPPER:
-            codegen.JITCodeLibrary._optimize_functions(self, module)
+from perfectplay.support.compiler.pipeline import OPTIONS, OptimisedOnce, ShortPipeline
 
 
 class Kernel(CPUDispatcher):  # type: ignore[misc]
