@@ -16,6 +16,7 @@ from perfectplay.agents.learners.q import QLearner
 from perfectplay.analysis.sweeps import cluster
 
 GAME = "mnk:3x1:2"
+TABLE = {"...": 1, ".X.": 0}
 LEARNER = """
 import random
 from helper import OPENING
@@ -30,7 +31,7 @@ def train(seed, slip=0.0):
     trained.append(Agent())
     if slip > 1:
         raise ValueError("no chance")
-    return {"...": 0 if random.random() < slip else OPENING, ".XO": 0, "OX.": 2}
+    return {"...": 0 if random.random() < slip else OPENING, ".XO": 0, "OX.": 2, ".X.": 0}
 """
 RULES = """
 def initial_state(): return 4, 0
@@ -93,7 +94,10 @@ class Noisy:
     size: float
 
     def __call__(self, seed):
-        return {"...": np.random.default_rng(seed).normal(0, self.size, 3).tolist()}
+        return {
+            "...": np.random.default_rng(seed).normal(0, self.size, 3).tolist(),
+            ".X.": [1, 0, 0],
+        }
 
 
 @pytest.mark.parametrize("learner", ["q", "mlp"])
@@ -131,14 +135,14 @@ def test_a_workers_own_draws_do_not_disturb_a_runs(dask):
         sync(worker.loop, worker.heartbeat)
         worker.periodic_callbacks["heartbeat"]._update_next(0)  # which draws its jitter
         assert random.random() == random.Random(seed).random()
-        return {"...": 1}
+        return TABLE
 
     assert not pp.sweep(train, 2, game=GAME, scheduler=dask.scheduler_address).failed
 
 
 def test_a_run_that_kills_its_worker_fails_alone(dask):
     def train(seed):
-        return os._exit(1) if seed == 1 else {"...": 1}
+        return os._exit(1) if seed == 1 else TABLE
 
     runs = pp.sweep(train, 3, game=GAME, scheduler=dask.scheduler_address).runs
     assert runs.error.notna().tolist() == [False, True, False]

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import find, given, settings
+from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 
 import perfectplay as pp
@@ -43,21 +43,24 @@ def test_each_condition_holds(lost, calm, drawn, early):
     assert marks(early) == 2 and TICTACTOE.solve(early)[0] == 1
 
 
-def test_every_position_of_a_kind_can_be_drawn_and_all_plies_are():
-    seen, plies = set(), set()
+def draw_until(strategy, count):
+    """The first so many different values. `find` raises an error if they never come."""
+    seen, patience = set(), settings(max_examples=20_000, phases=[Phase.generate])
+    find(strategy, lambda value: seen.add(value) or len(seen) >= count, settings=patience)
+    return seen
 
-    @settings(max_examples=1500)
-    @given(positions(ply=2))
-    def collect(position):
-        seen.add(position)
+
+def test_every_position_of_a_kind_can_be_drawn_and_all_plies_are():
+    assert draw_until(positions(ply=2), 72) == {b for b in TICTACTOE.boards() if marks(b) == 2}
+    plies = set()
 
     @settings(max_examples=400)
     @given(positions("mnk:4x4:4"))
-    def collect_plies(position):
+    def collect(position):
         plies.add(marks(position))
 
-    collect(), collect_plies()
-    assert len(seen) == 72 and plies == set(range(16))
+    collect()
+    assert plies == set(range(16))
 
 
 def test_conditions_that_nothing_meets_are_an_error():
