@@ -36,3 +36,21 @@ def terminable() -> Iterator[None]:
             with suppress(OSError, ValueError):
                 sys.stdout.flush()
             signal.raise_signal(signal.SIGTERM)
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Put off Ctrl-C and SIGTERM until after a short block that would swallow their exception."""
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if on_main_thread else ()
+    handlers = {n: handler for n in numbers if callable(handler := signal.getsignal(n))}
+    received: list[int] = []
+    try:
+        for number in handlers:
+            signal.signal(number, lambda caught, _frame: received.append(caught))
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        for caught in received:
+            signal.raise_signal(caught)

@@ -11,6 +11,7 @@ from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
 
 from perfectplay.support.compiler.pipeline import OPTIONS, OptimisedOnce, ShortPipeline
+from perfectplay.support.signals import uninterrupted
 
 
 class Kernel(CPUDispatcher):  # type: ignore[misc]
@@ -52,7 +53,7 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         """numba's own would first import all that it can compile, SciPy's BLAS too."""
         rtsys.initialize(context)
-        with suppress(OSError):
+        with suppress(OSError), uninterrupted():
             found = self._load_overload(signature, context)
             # Two processes that save at once may give two signatures one file.
             if found and found.signature.args == tuple(signature):

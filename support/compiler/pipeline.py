@@ -5,6 +5,8 @@ from typing import Any, ClassVar
 from llvmlite import binding as llvm
 from numba.core import codegen, compiler
 
+from perfectplay.support.signals import uninterrupted
+
 # Kernels fill arrays that their callers allocate. That lets numba drop its reference counting,
 # which would otherwise cost more than the work in a helper that takes a tuple of arrays.
 OPTIONS = {
@@ -72,6 +74,10 @@ class OptimisedOnce(codegen.JITCodeLibrary):  # type: ignore[misc]
         tuning.loop_unrolling = tuning.slp_vectorization = False
         builder = llvm.create_pass_builder(self.codegen._tm, tuning)
         builder.getModulePassManager().run(self._final_module, builder)
+
+    def _finalize_specific(self) -> None:
+        with uninterrupted():  # LLVM hands the machine code to a callback, which cannot raise
+            super()._finalize_specific()
 
 
 class OptimisedTwice(OptimisedOnce):

@@ -36,6 +36,7 @@ def test_odds_with_forfeits_agree_with_a_naive_sum(name):
 
 
 agents = st.sampled_from(["random", "rules", "perfect", "perfect:0.2", cell_four])
+recorded = cache(pp.agent)  # a function is asked everywhere, so only once for each game
 
 
 @settings(max_examples=40)
@@ -43,7 +44,7 @@ agents = st.sampled_from(["random", "rules", "perfect", "perfect:0.2", cell_four
     agents, agents, st.sampled_from(["tictactoe", "misere", "connect4:4x3:3"]), st.integers(0, 99)
 )
 def test_simulation_agrees_with_the_exact_odds(x, o, game, seed):
-    games = 100_000
+    x, o, games = recorded(x, game), recorded(o, game), 100_000
     counts = astuple(pp.simulate(x, o, games, game=game, seed=seed))
     assert sum(counts) == games
     for count, p in zip(counts, astuple(pp.match(x, o, game=game))[:3], strict=True):

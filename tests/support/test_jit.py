@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from copy import deepcopy
@@ -6,11 +7,13 @@ from importlib import import_module
 from typing import NamedTuple
 
 import numpy as np
+import pytest
 
 import perfectplay as pp
 from perfectplay.solver.graphs.ranked import ranked_graph
 from perfectplay.solver.minimax import oracle_of
 from perfectplay.support.compiler.interpreter import SimpleKernel
+from perfectplay.support.compiler.pipeline import OptimisedOnce
 from perfectplay.support.jit import helper, kernel
 
 
@@ -45,7 +48,7 @@ def test_the_first_small_audit_compiles_nothing_and_a_large_solve_is_kept(tmp_pa
 
 def test_a_simple_kernel_gives_the_same_bytes_interpreted_as_compiled(monkeypatch):
     def work():
-        for game in ("misere:3x3:3", "connect4:4x3", "nim:2,3,4"):
+        for game in ("misere:3x3:3", "connect4:3x3:3", "nim:2,3,4"):
             pp.audit("random", game)
             pp.audit(pp.train("menace", 50, game=game))
         pp.audit(lambda board: 4)  # which forfeits
@@ -117,3 +120,22 @@ def test_a_helper_reaches_nested_arrays_and_takes_a_small_integer_as_int64():
     outer = Outer(True, Inner(np.zeros(3, np.int64), 5))
     assert _add_at(outer, np.array([2, 1, 2], np.uint8)) == -5
     assert outer.inner.numbers.tolist() == [15, 5, 10]
+
+
+def test_ctrl_c_while_llvm_hands_over_the_machine_code_is_not_lost(monkeypatch, request):
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job has none
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, earlier))
+
+    def interrupted(library, code):
+        if code:
+            signal.raise_signal(signal.SIGINT)
+        vars(library)["kept"] = code
+
+    kept = property(lambda library: vars(library).get("kept"), interrupted)
+    scope = {"__name__": __name__}
+    exec("def double(x): return 2 * x", scope)  # in no file, so never on disk
+    double = kernel(scope["double"])
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(OptimisedOnce, "_compiled_object", kept, raising=False)
+        double(1)
+    assert double(2) == 4
