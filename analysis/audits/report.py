@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 
 GALLERY = 6  # mistakes for each agent
 CHECKPOINTS = 12
+_TINY_GAME = 20_000  # positions; its time goes to compiling and Python, which threads cannot share
 
 
 class Report:
@@ -204,8 +205,7 @@ def report(
         return _Trained(agent, kept)
 
     jobs = [partial(trained, entrants.given[i]) for i in entrants.untrained]
-    # In a small game the time goes to compiling and to Python, which threads cannot share.
-    in_fork = small and len(jobs) > 1 and can_fork()
+    in_fork = small and solution.positions <= _TINY_GAME and len(jobs) > 1 and can_fork()
     with with_partner(jobs if in_fork else [], shared=entrants.game) as finish:
         audits = {i: Audit(policy, policy.seats) for i, policy in entrants.policies.items()}
         import_module("pandas")  # for its tables, while the other core has work

@@ -59,3 +59,13 @@ def test_with_one_core_all_is_done_here(monkeypatch):
     monkeypatch.setattr(parallel, "cores", lambda: 1)
     with with_partner([os.getpid] * 3) as finish:
         assert finish() == [HERE] * 3
+
+
+def test_it_goes_on_alone_if_the_system_refuses_a_fork(monkeypatch):
+    def refuse():
+        raise BlockingIOError
+
+    monkeypatch.setattr(parallel, "cores", lambda: 2)
+    monkeypatch.setattr(os, "fork", refuse)
+    with with_partner([os.getpid] * 3) as finish:
+        assert finish() == [HERE] * 3
