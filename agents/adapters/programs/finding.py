@@ -4,6 +4,7 @@ Reading the program gives the plainest adapter, and playing its game shows wheth
 Where it is not, or where reading finds none, the adapter plays the game too.
 """
 
+import ast
 import os
 import pickle
 import time
@@ -17,7 +18,13 @@ from perfectplay.agents.adapters.programs.kaggle import kaggle_agent
 from perfectplay.agents.adapters.programs.outline import outline_of
 from perfectplay.agents.adapters.programs.playing.learning import Reply
 from perfectplay.agents.adapters.programs.playing.played import Played, played, scripts_for
-from perfectplay.agents.adapters.programs.reading import BLANK_ADAPTER, Found, read, unfinished
+from perfectplay.agents.adapters.programs.reading import (
+    BLANK_ADAPTER,
+    Found,
+    OtherBoard,
+    read,
+    unfinished,
+)
 from perfectplay.agents.adapters.programs.standins import OutOfTime
 from perfectplay.agents.adapters.programs.trials import seed_generators, time_limit
 from perfectplay.support.errors import InputError, describe_exception
@@ -39,7 +46,7 @@ def _found(program: Program, job: FitJob) -> Found:
     outline = outline_of(program.path)
     if job.board or job.marks or job.one_based or job.relative or kaggle_agent(outline):
         return read(program, job)
-    learns = any(map(outline.trains, outline.functions))  # each start may then take long
+    learns = _must_train(program)  # each start may then take long
     game = played(program, job) if learns else None
     if game and not _unplayed(game, program) and (own := _by_playing(game, job)):
         return own
@@ -47,8 +54,14 @@ def _found(program: Program, job: FitJob) -> Found:
         found = _read(program, job)
     except InputError:
         game = game if learns else played(program, job)
-        if not game or not (own := _by_playing(game, job)):
+        if not game or not game.replies or not set(job.seats) <= set(game.seats):
             raise
+        if not (own := _by_playing(game, job)):
+            cause = (
+                f"The game in {game.script.name} was played, but a position alone does not give "
+                "the computer's reply, which may depend on the order of the moves"
+            )
+            raise unfinished(cause, BLANK_ADAPTER) from None
         if search := _unplayed(game, program):
             cause = f"The game in {game.script.name} was played, but not against {search}"
             raise unfinished(cause, own.adapter) from None
@@ -56,19 +69,30 @@ def _found(program: Program, job: FitJob) -> Found:
     game = game if learns else played(program, job._replace(seconds=job.seconds / _HASTE))
     if not game or game.harder or _unplayed(game, program) in found.functions:
         return found
+    if found.has_levels and game.level <= 0 and set(game.seats) <= set(found.seats):
+        return found  # the game may have been played at another level
     return _checked(found, game, program, job)
+
+
+def _must_train(program: Program) -> bool:
+    """Whether it trains, and names no file that may hold what it has learned."""
+    outline = outline_of(program.path)
+    texts = (node.value for node in outline.parents if isinstance(node, ast.Constant))
+    names = (text for text in texts if isinstance(text, str) and text.strip(" ./"))
+    is_saved = any(os.path.isfile(program.folder / name) for name in names)  # noqa: PTH113
+    return any(map(outline.trains, outline.functions)) and not is_saved
 
 
 def _read(program: Program, job: FitJob) -> Found:
     """Read the file, and if that shows no call, each script that uses it."""
-    refusal = None
+    refusal: InputError | None = None
     for script in scripts_for(program):
         try:
             found = read(
                 program.started_by(script), job, None if script == program.path else program.path
             )
         except InputError as error:
-            refusal = refusal or error
+            refusal = error if isinstance(error, OtherBoard) else refusal or error
             continue
         except Exception as error:  # code of a shape that the reading cannot follow
             cause = f"The search for a call failed with {describe_exception(error)}"

@@ -26,6 +26,10 @@ BLANK_ADAPTER = """def move(program, position, mark):
 """
 
 
+class OtherBoard(InputError):
+    """The program is for a game of another size."""
+
+
 class Found(NamedTuple):
     name: str
     adapter: str
@@ -33,6 +37,10 @@ class Found(NamedTuple):
     notes: list[str]
     functions: frozenset[str] = frozenset()  # that its turn may run
     knows_seats: bool = True  # from the program's game
+
+    @property
+    def has_levels(self) -> bool:
+        return any("this audit is of" in note for note in self.notes)
 
 
 def read(program: Program, job: FitJob, using: Path | None = None) -> Found:
@@ -195,7 +203,7 @@ def _refusal(fitter: Fitter, walk: Walk, path: Path) -> InputError:
         games = (
             f"mnk:{width}x{height}:{height}" if width == height else f"connect4:{width}x{height}"
         )
-        return InputError(
+        return OtherBoard(
             f"The board in {path.name} is {width}x{height}; name its game, as in --game {games}."
         )
     if unsound := [

@@ -63,6 +63,25 @@ def seed_generators(seed: int | None) -> None:
             numpy.random.seed(seed)
 
 
+class Generators(NamedTuple):
+    """The states of Python's and numpy's shared generators."""
+
+    python: tuple[Any, ...]
+    numpy: tuple[Any, ...] | None
+
+    @classmethod
+    def now(cls) -> "Generators":
+        if not (module := sys.modules.get("numpy.random")):
+            return cls(random.getstate(), None)
+        name, keys, *rest = module.get_state()
+        return cls(random.getstate(), (name, keys.tolist(), *rest))
+
+    def restore(self) -> None:
+        random.setstate(self.python)
+        if self.numpy:
+            sys.modules["numpy.random"].set_state(self.numpy)
+
+
 def results_of(
     text: str, program: ModuleType, probes: Sequence[Probe], seconds: float
 ) -> Iterator[Result]:

@@ -14,7 +14,7 @@ BOARD = vocabulary(
     tablero tabuleiro plateau grille brett plansza boxes tiles buttons"""
 )
 COMPUTER = vocabulary("ai comp computer cpu bot machine pc robot agent ia com aiplayer")
-HUMAN = vocabulary("human user opp opponent enemy other rival person hu oppo adversary")
+HUMAN = vocabulary("human user opp opponent enemy other rival foe person hu oppo adversary")
 MARK = vocabulary(
     """mark marker letter symbol smbl sym sign piece token player side turn color colour char disc
     chip"""

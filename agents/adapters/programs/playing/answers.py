@@ -18,7 +18,7 @@ from perfectplay.agents.adapters.programs.syntax import Function, last_name
 _DEPTH = "4"  # of a search, where any number may be typed
 _EPISODES = "10000"
 NUMBERS = ("depth", "episodes")  # the labels of answers that are ours to choose
-_ANYTHING = ("", "1", "y", "X", "Ann")
+STOPGAPS = ("", "1", "y", "X", "Ann")  # where no choice that is offered is accepted
 _LATTICE = 11
 _LEAVING = words.vocabulary("quit exit delete remove erase close q undo hint back export save")
 
@@ -38,16 +38,14 @@ def choices(session: Session, pause: Pause, outline: Outline, shape: Shape) -> d
         found |= dict.fromkeys(targets or session.window.points(None, 5, _LATTICE + 3), "")
     else:
         found |= session.window.clicks()
+        canvases = [each for each in session.window.shown() if session.window.is_canvas(each)]
+        for canvas in canvases if len(canvases) < 3 else ():
+            found |= dict.fromkeys(session.window.points(canvas, 5, 7), "")
     return {answer: label for answer, label in found.items() if not words.says(label, _LEAVING)}
 
 
-def stopgaps(pause: Pause) -> tuple[str, ...]:
-    """For a question that offers no choices, of which the first that is accepted will do."""
-    return _ANYTHING if pause.kind == "text" else ()
-
-
 def _typed_choices(pause: Pause, outline: Outline, shape: Shape) -> dict[Answer, str]:
-    question = pause.text.strip().rpartition("\n")[2]
+    question = pause.question
     asked = words.words_of(question)
     is_listed = bool(re.search(r"\b\d\s*[-.):=\]]\s*\w", pause.text))
     sizes = {"rows": shape.height, "height": shape.height, "size": shape.width}

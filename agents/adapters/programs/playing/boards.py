@@ -39,9 +39,10 @@ def boards_in(variables: Variables, shape: Shape) -> list[Board]:
                 taken = [i for i, cell in enumerate(cells) if cell != free[i]]
                 found.append(Board(arranged, tuple(free), taken[0] if taken else None))
 
-    def doubts(board: Board) -> tuple[bool, ...]:
+    def doubts(board: Board) -> tuple[int, ...]:
         is_shown = board.paths[0][-1] in ("text", "value")
-        return is_shown, not words.says(board.name, words.BOARD)
+        names = [step.name for step in board.paths[0] if isinstance(step, Attribute)]
+        return is_shown, not words.says(board.name, words.BOARD), len(words.words_of(names[-1]))
 
     return sorted(found, key=doubts)
 

@@ -1,8 +1,6 @@
 """Go through a program's menus to each game in which a computer answers a person's move."""
 
 import heapq
-import random
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -22,11 +20,17 @@ from perfectplay.agents.adapters.programs.playing.session import Answer, Pause, 
 from perfectplay.agents.adapters.programs.playing.windows import Click
 from perfectplay.agents.adapters.programs.standins import OutOfTime
 from perfectplay.agents.adapters.programs.syntax import last_name
-from perfectplay.agents.adapters.programs.trials import START_FACTOR, seed_generators, time_limit
+from perfectplay.agents.adapters.programs.trials import (
+    START_FACTOR,
+    Generators,
+    seed_generators,
+    time_limit,
+)
 
 _CALLS = 20_000  # beyond which a computer is taken to be thinking
 _LONGEST, _PAUSES, _SEEDS = 8, 150, 8
 _GENERATORS = {"Random", "SystemRandom", "secrets", "default_rng", "RandomState", "multinomial"}
+_RESTLESS = words.vocabulary("mouse pos event x y mx my time frame tick")
 _BOARDS = 8  # that are tried at one pause
 
 
@@ -36,6 +40,7 @@ class Route(NamedTuple):
     session: Session
     pause: Pause
     seed: int
+    generators: Generators  # as a start with that seed leaves them
     answers: tuple[Answer, ...] = ()
     labels: tuple[str, ...] = ()
     drew: bool = False
@@ -59,7 +64,7 @@ class Explorer:
         self._script, self._shape, self._seconds = script, shape, seconds
         self._outline = outline_of(script)
         self._known: Keys | None = None
-        self.start_seconds = 0.0
+        self._start_seconds = 0.0
         self.labels: list[tuple[str, ...]] = []  # of each way to a board, with a computer or not
         self.is_complete = True  # nothing was left out for lack of time
 
@@ -68,7 +73,7 @@ class Explorer:
         started = time.process_time()
         if not (top := self.started((), 0)):
             return []
-        self.start_seconds = time.process_time() - started
+        self._start_seconds = time.process_time() - started
         end, order = time.process_time() + 2 * self._seconds, count()
         found, seen = list[Game](), {_signature(top.pause)}
         waiting: list[tuple[bool, int, int, Route, Answer | None, str]] = []
@@ -106,14 +111,13 @@ class Explorer:
 
     def by_other_tosses(self, game: Game) -> Game | None:
         """The same game in the other seat, if chance says who starts."""
-        for seed in (
-            range(1, _SEEDS) if game.route.drew and self.start_seconds < self._seconds else ()
-        ):
+        tries = min(_SEEDS, 1 + int(self._seconds / (self._start_seconds + 0.01)))
+        for seed in range(1, tries * game.route.drew):
             route = self.started(game.route.answers, seed)
             other = route and (keys := self._keys(route)) and self._game(route, keys)
             if other and other.seat != game.seat:
                 return other._replace(route=other.route._replace(labels=game.route.labels))
-            if not route or route.pause.variables.tables:
+            if not route:
                 break
         return None
 
@@ -126,22 +130,22 @@ class Explorer:
             return None
         except Exception:
             return None
-        drew = chance_state()
+        left = Generators.now()
         seed_generators(seed)
-        return Route(session, pause, seed, answers, (), drew != chance_state()) if pause else None
+        drew = left != Generators.now()
+        return Route(session, pause, seed, left, answers, (), drew) if pause else None
 
     def _step(self, route: Route, answer: Answer, label: str, is_slow: bool) -> Route | None:
         route.pause.variables.restore()
-        seed_generators(route.seed)
-        before = chance_state()
+        route.generators.restore()
         with suppress(Exception), time_limit(3 * self._seconds if is_slow else 1.0):
             with _counting(route.session, 0 if is_slow else _CALLS):
                 pause = route.session.run(route.pause, [answer])
             if pause:
-                said = " ".join([label, *_new_words(route.pause, pause)] if not label else [label])
-                drew = route.drew or before != chance_state()
+                said, left = label or _new_level(route.pause, pause), Generators.now()
+                drew = route.drew or left != route.generators
                 answers, labels = (*route.answers, answer), (*route.labels, said)
-                return Route(route.session, pause, route.seed, answers, labels, drew)
+                return Route(route.session, pause, route.seed, left, answers, labels, drew)
         return None
 
     def _choices(self, route: Route, keys: Keys | None) -> dict[Answer, str]:
@@ -152,28 +156,26 @@ class Explorer:
         found = offered.choices(route.session, pause, self._outline, self._shape)
         if keys:  # what is left are a window's settings
             used = {getattr(move, "control", None) for move in keys.moves}
-            is_whole = len(found) >= self._shape.cells and self._shape.gravity
+            has_cells = len(found) >= self._shape.cells and self._shape.gravity
             return {
                 answer: label
                 for answer, label in found.items()
-                if getattr(answer, "control", 0.5) not in used
-                and not (is_whole and not label.strip())
+                if isinstance(answer, str) or answer.control not in used
+                if label.strip() or not has_cells
             }
-        for answer in () if found else offered.stopgaps(pause):
+        for answer in [*found, *offered.STOPGAPS] if pause.kind == "text" else ():
             with suppress(OutOfTime):
                 after = self._step(route, answer, "", is_slow=False)
                 if not after or not _is_new(route, after, set()):
                     continue
-            return {answer: ""}
+            return found if answer in found else {answer: ""}
         return found
 
     def _keys(self, route: Route) -> Keys | None:
         """The board that a person's answers fill at this pause, and the answer for each move."""
         route.pause.variables.restore()
-        boards = boards_in(route.pause.variables, self._shape)[
-            : _BOARDS * (1 + 3 * self._shape.gravity)
-        ]
-        known = self._known
+        boards, known = boards_in(route.pause.variables, self._shape), self._known
+        boards = boards[: _BOARDS * (1 + 3 * self._shape.gravity)]
         for board in sorted(boards, key=lambda b: not known or b.paths != known.board.paths):
             with suppress(OutOfTime), time_limit(self._seconds):
                 if keys := keys_for(route.session, route.pause, board, self._shape, known):
@@ -198,7 +200,7 @@ class Explorer:
             )
 
         seed_generators(0)
-        before, session.has_moved, thinks = chance_state(), has_moved, False
+        before, session.has_moved, thinks = Generators.now(), has_moved, False
         try:
             with time_limit(self._seconds), _counting(session, _CALLS) as calls:
                 session.run(route.pause, move if type(move) is tuple else [move], keeps=False)
@@ -211,13 +213,7 @@ class Explorer:
         if not thinks and not has_moved():
             return None
         is_wild = any(last_name(node) in _GENERATORS for node in self._outline.parents)
-        return Game(route, keys, frozenset(calls), len(calls), before != chance_state(), is_wild)
-
-
-def chance_state() -> object:
-    numpy = sys.modules.get("numpy")
-    state: Any = numpy.random.get_state() if numpy else [0, [0], 0]
-    return random.getstate(), state[1][0], state[2]
+        return Game(route, keys, frozenset(calls), len(calls), before != Generators.now(), is_wild)
 
 
 @contextmanager
@@ -236,15 +232,13 @@ def _counting(session: Session, most: int) -> Iterator[list[CodeType]]:
 
 
 def _state(pause: Pause) -> dict[Any, Any]:
-    mouse = ("mouse", "pos", "event", "x", "y", "mx", "my")
+    """The variables, without those that only follow the mouse or the clock."""
     return {
         path: value
         for path, value in pause.variables.values.items()
         if path[0].name != "window" and not isinstance(value, float)
-        if pause.kind != "events"
-        or not any(
-            words.says(getattr(s, "name", ""), {*mouse, "time", "frame", "tick"}) for s in path[1:]
-        )
+        if pause.kind == "text"
+        or not any(words.says(getattr(s, "name", ""), _RESTLESS) for s in path[1:])
     }
 
 
@@ -269,15 +263,12 @@ def _is_new(earlier: Route, route: Route, seen: set[object]) -> bool:
         return True
     before, typed = _state(earlier.pause), str(route.answers[-1]).lower()
     changed = [value for path, value in _state(route.pause).items() if before.get(path) != value]
-    return (
-        any(str(value).lower() != typed for value in changed)
-        and route.pause.text.strip().rpartition("\n")[2]
-        != earlier.pause.text.strip().rpartition("\n")[2]
-    )
+    is_taken = any(str(value).lower() != typed for value in changed)
+    return is_taken and route.pause.question != earlier.pause.question
 
 
-def _new_words(before: Pause, after: Pause) -> list[str]:
-    """The names of levels that an answer without a label has put into variables."""
+def _new_level(before: Pause, after: Pause) -> str:
+    """The name of a level that an answer without a label has put into a variable."""
     old = before.variables.values
     changed = (v for path, v in after.variables.values.items() if path in old and old[path] != v)
-    return [value for value in changed if isinstance(value, str) and words.strength(value)][:1]
+    return next((each for each in changed if isinstance(each, str) and words.strength(each)), "")

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from perfectplay.agents.adapters.programs.fitting import FitJob
 from perfectplay.agents.adapters.programs.playing.boards import code_for_paths
-from perfectplay.agents.adapters.programs.playing.exploring import Game, chance_state
+from perfectplay.agents.adapters.programs.playing.exploring import Game
 from perfectplay.agents.adapters.programs.playing.following import Sight, cells_code, followers
 from perfectplay.agents.adapters.programs.playing.replaying import (
     LostTrack,
@@ -22,7 +22,7 @@ from perfectplay.agents.adapters.programs.playing.replaying import (
 from perfectplay.agents.adapters.programs.playing.session import Pause
 from perfectplay.agents.adapters.programs.probes import Rules
 from perfectplay.agents.adapters.programs.standins import OutOfTime
-from perfectplay.agents.adapters.programs.trials import seed_generators, time_limit
+from perfectplay.agents.adapters.programs.trials import Generators, seed_generators, time_limit
 
 IMPORT = "from perfectplay.agents.adapters.programs.playing.replaying import"
 _REPLIES, _FEWEST = 60, 5
@@ -75,7 +75,7 @@ def real_games(game: Game, job: FitJob) -> Record:
         read, asked = variables.reader(board.paths), rules.after(position, move)
         reading = Reading(read, [mark if i == cell else c for i, c in enumerate(read())], [])
         seed_generators(seed)
-        before, started, earlier = chance_state(), time.process_time(), pause
+        before, started, earlier = Generators.now(), time.process_time(), pause
         try:
             with time_limit(job.seconds * (1 if record.replies else 2)):
                 taken, pause = reply_to(game.route.session, pause, moves[move], reading, keeps=True)
@@ -89,7 +89,7 @@ def real_games(game: Game, job: FitJob) -> Record:
         except Exception:
             taken, pause = None, None
         seconds = time.process_time() - started
-        reply, drew = None if taken is None else taken % len(moves), before != chance_state()
+        reply, drew = None if taken is None else taken % len(moves), before != Generators.now()
         record.replies.append(Reply(asked, reply, seed, drew or game.is_wild, seconds))
         is_legal = reply is not None and rules.landing(asked).get(reply) == taken
         if not is_legal or reply in rules.winning(asked, "XO"[game.seat]) or asked.count(".") < 2:

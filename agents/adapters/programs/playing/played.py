@@ -41,6 +41,7 @@ class Played(NamedTuple):
     name: str
     adapter: Callable[[], str | None]  # gives None if positions cannot be put into the game
     notes: list[str]
+    level: int  # how hard its level sounds
     harder: str  # a level that its menus offer, and that could not be played
 
 
@@ -157,6 +158,7 @@ def _played(path: Path, script: Path, job: FitJob) -> Played | None:
         _name(first, path, outline),
         adapter,
         _notes(first, script, path, len({g.code for g in games if g.seat == first.seat}) > 1),
+        level(first)[0],
         hardest * is_lower,
     )
 

@@ -4,6 +4,7 @@ import os
 import random
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from types import FrameType
@@ -111,8 +112,19 @@ class OwnGame:
         for _ in range(_STARTS):
             session, pause = opened(self._file, self._answers, self._seed)
             if pause and len(self._taken(pause)) == (mark == "X"):
-                return self.stand_at(session, pause, mark)
+                self.stand_at(session, pause, mark)
+                if self._seed is not None or self._has_the_marks():
+                    return
         raise LostTrack(f"{self._script} did not come to a game in which the computer is {mark}")
+
+    def _has_the_marks(self) -> bool:
+        """Whether a start without a seed has given each side its usual mark."""
+        cells = ["X" if i in self._opening else "." for i in range(len(self._board))]
+        cells["".join(cells).rindex(".")] = "XO"[self._mark == "X"]
+        with suppress(LostTrack):
+            self.reply("".join(cells))
+            return True
+        return False
 
     def stand_at(self, session: Session, pause: Pause, mark: str) -> None:
         self._session, self._mark, self._file = session, mark, session.script

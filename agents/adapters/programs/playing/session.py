@@ -45,6 +45,10 @@ class Pause(NamedTuple):
     continuation: Continuation
     variables: Variables
 
+    @property
+    def question(self) -> str:
+        return self.text.strip().rpartition("\n")[2]
+
 
 class Session:
     running: "Session | None" = None

@@ -224,7 +224,7 @@ def test_a_player_that_goes_by_the_order_of_moves_is_refused(write):
             free = [i for i in range(9) if board[i] == " "]
             board[free[(history[0] + 2 * history[-1]) % len(free)]] = "O"
     """)
-    with pytest.raises(InputError, match="Finish this adapter"):
+    with pytest.raises(InputError, match="order of the moves. Finish this adapter"):
         find(Program(path, path.parent), job_of("tictactoe"))
 
 
