@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 from perfectplay.agents.adapters.programs.standins import Widget
 
 _TABLE = 200  # entries: anything longer was read or learned, and is left alone
+_DEEPEST = 7
 _UNSET = object()
 
 
@@ -92,7 +93,9 @@ class Variables:
                 for step, part in self._parts(path, value):
                     if isinstance(part, str | int | float | Enum | None) or _is_scalar(part):
                         self.values[*path, step] = plain(part)
-                    elif id(part) not in seen and not isinstance(part, ModuleType):
+                    elif id(part) in seen and not _is_element(path, value):
+                        continue
+                    elif not isinstance(part, ModuleType):
                         if not isinstance(part, tuple | frozenset):
                             seen[id(part)] = part
                         waiting.append(((*path, step), part))
@@ -192,6 +195,11 @@ class Variables:
                 return
             self.collections[path] = list(value)
             yield from () if isinstance(value, set | frozenset) else enumerate(value)
+
+
+def _is_element(path: Path, holder: Any) -> bool:
+    """Whether to list its parts though they have other names, as a loop's last `row` has."""
+    return isinstance(holder, list | dict) and 1 < len(path) < _DEEPEST
 
 
 def _opened(value: Any) -> Any:

@@ -55,6 +55,17 @@ GAMES = {
             assert len(free) == 9 - count == cells.count(None)
             put(list(board)[best(cells, "O", "X")], "O")
     """),
+    "rows, of which a loop has left one in a variable": ("O", """
+        row = None
+        board = [[" "] * 3 for _ in range(3)]
+        while True:
+            for row in board:
+                print(row)
+            r, c = map(int, input().split(","))
+            board[r][c] = "X"
+            r, c = divmod(best(sum(board, []), "O", "X"), 3)
+            board[r][c] = "O"
+    """),
     "other code for each round": ("O", """
         board = [" "] * 9
         def round_(taken):
