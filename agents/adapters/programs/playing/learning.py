@@ -73,7 +73,9 @@ def real_games(game: Game, job: FitJob) -> Record:
         variables, cell = pause.variables, rules.landing(position)[move]
         variables.restore()
         read, asked = variables.reader(board.paths), rules.after(position, move)
-        reading = Reading(read, [mark if i == cell else c for i, c in enumerate(read())], [])
+        reading = Reading(
+            read, board.free, [mark if i == cell else c for i, c in enumerate(read())], []
+        )
         seed_generators(seed)
         before, started, earlier = Generators.now(), time.process_time(), pause
         try:

@@ -29,6 +29,7 @@ class Reading(NamedTuple):
     """Tells from a board which cell the computer has taken."""
 
     read: Callable[[], list[Any]]
+    free: Sequence[Any]
     expected: list[Any]  # the cells after the person's move
     seen: list[int]  # each reply that was on the board when the program showed something
 
@@ -36,19 +37,18 @@ class Reading(NamedTuple):
         if (cells := self.read()) == self.expected:
             return None
         changed = [i for i, cell in enumerate(cells) if cell != self.expected[i]]
-        return changed[0] if len(changed) == 1 else _LOST
+        is_mark = len(changed) == 1 and cells[changed[0]] != self.free[changed[0]]
+        return changed[0] if is_mark else _LOST
 
 
 def reply_to(
     session: Session, pause: Pause, move: Any, reading: Reading, *, keeps: bool = False
 ) -> tuple[int | None, Pause | None]:
     """Make a person's move. Gives the cell that the computer takes, and the next pause."""
-    before = reading.read()
-    played = [i for i, cell in enumerate(before) if cell != reading.expected[i]]
 
     def has_moved() -> bool:
         cell = reading.reply()
-        is_move = cell not in (None, _LOST) and (cell not in played or reading.read() != before)
+        is_move = cell not in (None, _LOST)
         reading.seen.extend([cell or 0] * is_move)
         return is_move or (bool(reading.seen) and cell == _LOST)
 
@@ -60,7 +60,7 @@ def reply_to(
             raise
     finally:
         session.has_moved = None
-    if (cell := reading.reply()) != _LOST and reading.read() != before:
+    if (cell := reading.reply()) != _LOST:
         return cell, after
     if not reading.seen:
         raise LostTrack("the board does not show one move of each side")
@@ -104,6 +104,7 @@ class OwnGame:
         self._script, self._answers, self._moves, self._board = script, answers, moves, board
         self._variables, self._seed, self._tosses, self._rounds = variables, seed, tosses, rounds
         self._paths = [parse_path(cell) for cell in board]
+        self._free = self._cells("." * len(board))
 
     def start(self, program: Any, mark: str) -> None:
         self._file = Path(program.__file__).parent.joinpath(self._script).resolve()
@@ -159,7 +160,7 @@ class OwnGame:
             (variables.refill if isinstance(value, list) else variables.assign)(
                 parse_path(path), value
             )
-        reading = Reading(variables.reader(self._paths), self._cells(position), [])
+        reading = Reading(variables.reader(self._paths), self._free, self._cells(position), [])
         try:
             move = self._moves[last % len(self._moves)]
             return reply_to(self._session, pause, move, reading, keeps=keeps)
@@ -171,7 +172,7 @@ class OwnGame:
         return [held[cell] for cell in self._board]
 
     def _taken(self, pause: Pause) -> list[int]:
-        cells, free = pause.variables.reader(self._paths)(), self._cells("." * len(self._board))
+        cells, free = pause.variables.reader(self._paths)(), self._free
         return [i for i, cell in enumerate(cells) if cell != free[i]] if cells else [_LOST] * 2
 
     def _open(self) -> int | None:

@@ -89,7 +89,7 @@ GAMES = {
             board = "." * 9
         play()
     """),
-    "a window with a list of levels, and closures": ("O", """
+    "a window with a list of levels, closures, and a wipe": ("O", """
         import tkinter as tk
         def build(root):
             level, is_busy = tk.StringVar(value="Easy"), False
@@ -100,6 +100,8 @@ GAMES = {
                 i = best(cells, "O", "X") if level.get() == "Hard" else cells.index("")
                 buttons[i].config(text="O", state="disabled")
                 is_busy = False
+                for button in buttons * won([button["text"] for button in buttons]):
+                    button.config(text="", state="normal")
             def click(i):
                 nonlocal is_busy
                 if not is_busy:
