@@ -1,17 +1,19 @@
 """What the stand-ins do while a game is played: take clicks, keep timers, and hand out events."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 from types import SimpleNamespace
 from typing import Any, NamedTuple, Protocol
 
+from perfectplay.agents.adapters.programs.playing.rectangles import Rect, surface
 from perfectplay.agents.adapters.programs.standins import DIALOGS, StandIn, Widget, key_code
 
 _LOOPS = {"mainloop", "exec", "exec_", "done", "exitonclick", "wait_window"}
 _TIMERS = {"after", "after_idle", "singleShot", "ontimer", "Timer"}
 _QUESTIONS = {"askyesno", "askokcancel", "askquestion", "askyesnocancel"}
 _FIELDS = {"askstring": str, "askinteger": int, "textinput": str, "numinput": float}
+_FIELDS |= {"getch": str, "getMouse": str}
 _LEFT_BUTTON = ("Button-1>", "<1>", "Press-1>", "Release-1>", "<Button>", "<ButtonPress>")
 _PATIENCE = 5_000  # milliseconds of timers that are run after a click
 _TURTLE = "turtle"
@@ -87,6 +89,9 @@ class Window:
         callback = next((each for each in arguments if _is_code(each)), None)
         if name in _LOOPS:
             return self.loop(arguments[0] if arguments and name == "wait_window" else owner)
+        if name == "wait_variable":
+            self._run_timers()
+            return self._press(self._person.click())
         if name in DIALOGS or name in _QUESTIONS:
             return self._dialog(name, " ".join(map(str, [*arguments, *options.values()])))
         if name in _TIMERS and callback:
@@ -103,7 +108,7 @@ class Window:
         elif name == "Thread":
             work, given = options.get("target", bool), options.get("args", ())
             return SimpleNamespace(start=lambda: work(*given), join=bool, is_alive=bool)
-        elif path.startswith("pygame") or name in ("get_rect", "get_size"):
+        elif path.startswith("pygame") or name == "get_rect":
             return self._pygame(path, name, arguments, options)
         elif owner is not None:
             return self._method(owner, name, arguments, options)
@@ -203,7 +208,9 @@ class Window:
         elif name == "set_mode":
             given = arguments[0] if arguments else options["size"]
             self.state.size = size = tuple(int(side) or 800 for side in given)
-            return _surface(size)
+            return surface(size)
+        elif name in ("Surface", "scale", "smoothscale") and arguments:
+            return surface(tuple(arguments[name != "Surface"]))
         elif name == "Info":
             return SimpleNamespace(current_w=1280, current_h=800)
         elif name == "get_pos":
@@ -232,67 +239,6 @@ class Window:
 
     def rest(self) -> None:
         self.mouse, self._is_down = (1, 1), False
-
-
-class Rect(StandIn):
-    """Enough of pygame's to tell where a click fell."""
-
-    def __init__(self, *numbers: Any) -> None:
-        flat = [n for each in numbers for n in (each if hasattr(each, "__iter__") else [each])]
-        known = [n if isinstance(n, int | float) else 0 for n in flat]
-        vars(self).update(zip(("x", "y", "w", "h"), [*known, 0, 0, 0, 0], strict=False))
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in _ANCHORS:
-            return getattr(self, name[0]) if name in _SIDES else super().__getattr__(name)
-        across, down = _ANCHORS[name]
-        point = [self.x + self.w * (across or 0), self.y + self.h * (down or 0)]
-        return int(point[across is None]) if None in (across, down) else tuple(map(int, point))
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        across, down = _ANCHORS.get(name, (None, None))
-        x, y = value if None not in (across, down) else (value, value)
-        if across is not None and isinstance(x, int | float):
-            vars(self)["x"] = x - self.w * across
-        if down is not None and isinstance(y, int | float):
-            vars(self)["y"] = y - self.h * down
-        if name not in _ANCHORS:
-            vars(self)[name[0] if name in _SIDES else name] = value
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter((self.x, self.y, self.w, self.h))
-
-    def moved(self, anchors: dict[str, Any]) -> "Rect":
-        for name, value in anchors.items():
-            setattr(self, name, value)
-        return self
-
-    def collidepoint(self, *point: Any) -> bool:
-        x, y = point if len(point) == 2 else point[0]
-        if Widget._window:
-            Widget._window.targets[self.center] = None
-        return bool(self.x <= x < self.x + self.w and self.y <= y < self.y + self.h)
-
-
-_SIDES = ("width", "height")
-_ANCHORS: dict[str, tuple[float | None, float | None]] = {
-    **{"left": (0, None), "centerx": (0.5, None), "right": (1, None)},
-    **{"top": (None, 0), "centery": (None, 0.5), "bottom": (None, 1)},
-    **{"topleft": (0, 0), "midtop": (0.5, 0), "topright": (1, 0), "center": (0.5, 0.5)},
-    **{"bottomleft": (0, 1), "midbottom": (0.5, 1), "bottomright": (1, 1)},
-}
-
-
-def _surface(size: tuple[int, ...]) -> StandIn:
-    made = StandIn()
-    methods: dict[str, Callable[..., Any]] = {
-        "get_size": lambda: size,
-        "get_width": lambda: size[0],
-        "get_height": lambda: size[1],
-        "get_rect": lambda **anchors: Rect(0, 0, size).moved(anchors),
-    }
-    vars(made).update(methods)
-    return made
 
 
 def _choose(widget: Widget, entry: Any) -> None:
