@@ -237,7 +237,7 @@ def test_a_player_that_goes_by_the_order_of_moves_is_refused(write):
             free = [i for i in range(9) if board[i] == " "]
             board[free[(history[0] + 2 * history[-1]) % len(free)]] = "O"
     """)
-    with pytest.raises(InputError, match="order of the moves. Finish this adapter"):
+    with pytest.raises(InputError, match="may depend on the order of the moves"):
         find(Program(path, path.parent), job_of("tictactoe"))
 
 
