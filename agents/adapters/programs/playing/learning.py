@@ -144,7 +144,7 @@ def _drafts(game: Game, record: Record, job: FitJob, script: str, learns: bool) 
         options += [f"moves={game.keys.moves!r}", f"board=BOARD_{mark}"]
         options += [f"variables=variables_{mark.lower()}"]
         options += [f"rounds={rounds!r}"] * bool(rounds)
-        options += [f"seed={None if learns else game.route.seed}"] * game.route.drew
+        options += [f"seed={game.route.seed}"] * (game.route.drew and not learns)
         listed = "".join(f"    {each},\n" for each in [repr(script), *options])
         for wordy, brief in ((", at=None", ""), ("control=", ""), ("at=", "")):
             listed = listed.replace(wordy, brief)

@@ -97,7 +97,7 @@ class OwnGame:
         moves: Sequence[Any],
         board: Sequence[str],
         variables: Callable[[str], Mapping[str, Any]],
-        seed: int | None = 0,
+        seed: int | None = None,
         tosses: int = 0,
         rounds: Sequence[str] = (),
     ) -> None:
@@ -111,10 +111,12 @@ class OwnGame:
         if self._file.parent != Path(program.__file__).parent:
             os.chdir(self._file.parent)
         for _ in range(_STARTS):
+            before = random.getstate()
             session, pause = opened(self._file, self._answers, self._seed)
+            is_fixed = self._seed is not None or before == random.getstate()
             if pause and len(self._taken(pause)) == (mark == "X"):
                 self.stand_at(session, pause, mark)
-                if self._seed is not None or self._has_the_marks():
+                if is_fixed or self._has_the_marks():
                     return
         raise LostTrack(f"{self._script} did not come to a game in which the computer is {mark}")
 
@@ -176,7 +178,7 @@ class OwnGame:
         return [i for i, cell in enumerate(cells) if cell != free[i]] if cells else [_LOST] * 2
 
     def _open(self) -> int | None:
-        """Start the program anew, with all chance but the tosses. One that learns starts once."""
+        """Start the program anew, with all chance but the tosses. Without a seed it starts once."""
         if self._seed is None:
             return self._opening[0]
         taken = self.opening(self._tosses, lambda: seed_generators(None))
