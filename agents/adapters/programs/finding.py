@@ -26,7 +26,7 @@ from perfectplay.agents.adapters.programs.reading import (
     unfinished,
 )
 from perfectplay.agents.adapters.programs.standins import OutOfTime
-from perfectplay.agents.adapters.programs.trials import seed_generators, time_limit
+from perfectplay.agents.adapters.programs.trials import START_FACTOR, seed_generators, time_limit
 from perfectplay.support.errors import InputError, describe_exception
 
 _HASTE = 8  # a game that only checks a reading gets so many times less time
@@ -66,12 +66,26 @@ def _found(program: Program, job: FitJob) -> Found:
             cause = f"The game in {game.script.name} was played, but not against {search}"
             raise unfinished(cause, own.adapter) from None
         return own
-    game = game if learns else played(program, job._replace(seconds=job.seconds / _HASTE))
+    game = game if learns else _played_in_haste(found, program, job)
     if not game or game.harder or _unplayed(game, program) in found.functions:
         return found
     if found.has_levels and game.level <= 0 and set(game.seats) <= set(found.seats):
         return found  # the game may have been played at another level
     return _checked(found, game, program, job)
+
+
+def _played_in_haste(found: Found, program: Program, job: FitJob) -> Played | None:
+    """A game that is slow to start gets all the time, unless what was read is named as a player."""
+    started = time.process_time()
+    game = played(program, job._replace(seconds=job.seconds / _HASTE))
+    is_slow = time.process_time() - started >= START_FACTOR * job.seconds / _HASTE
+    return played(program, job) if not game and is_slow and not _is_named(found) else game
+
+
+def _is_named(found: Found) -> bool:
+    """Whether what was read has the name of a player."""
+    runs_one = any(words.says(name, words.SEARCH | words.COMPUTER) for name in found.functions)
+    return runs_one or words.says(found.name, words.MOVE)
 
 
 def _must_train(program: Program) -> bool:
@@ -118,12 +132,13 @@ def _checked(found: Found, game: Played, program: Program, job: FitJob) -> Found
         with suppress(InputError):
             found = _read(program, job._replace(seats=seats))
     wrong = _differences(found, game, program, job)
-    if found.seats == seats and not wrong:
+    is_tested = _is_named(found) or not all(reply.drew for reply in game.replies)
+    if found.seats == seats and not wrong and is_tested:
         return found
     whole = game if game.is_complete else played(program, job)
     if whole and (own := _by_playing(whole, job)):
         return own
-    if certain := [reply for reply in wrong if not reply.drew]:
+    if certain := [reply for reply in wrong if not reply.drew or not _is_named(found)]:
         cause = f"{found.name} does not play in {certain[0].position} as it did in a real game"
         raise unfinished(f"No call fits {program.path.name}: {cause}", found.adapter)
     return found
