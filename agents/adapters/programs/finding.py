@@ -9,6 +9,7 @@ import os
 import pickle
 import time
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from perfectplay.agents.adapters.programs import words
@@ -150,17 +151,23 @@ def _differences(found: Found, game: Played, program: Program, job: FitJob) -> l
     if not replies:
         return []
     agent, _ = AdaptedProgram("", program, found.adapter, found.seats).load()
-    end, wrong = time.process_time() + job.seconds / _HASTE, []
-    for reply in replies:
+
+    def differs(reply: Reply) -> bool:
         move = None
         seed_generators(reply.seed)
         with suppress(Exception, SystemExit, OutOfTime), time_limit(job.seconds):
             move = agent(reply.position, "XO"[reply.seat])
             move = move[0] * job.shape.width + move[1] if isinstance(move, tuple) else move
-        wrong += [reply] * (reply.move is not None and move != reply.move)
+        return reply.move is not None and move != reply.move
+
+    end, wrong = time.process_time() + job.seconds / _HASTE, []
+    for reply in replies:
+        wrong += [reply] * differs(reply)
         if time.process_time() > end:
             break
-    return wrong
+    # If all so far were the same under one seed, then no draw excuses another that is not.
+    others = (r._replace(drew=False) for r in game.doubtful_replies() if r.seat in found.seats)
+    return wrong or list(islice(filter(differs, others), 1))
 
 
 def _by_playing(game: Played, job: FitJob) -> Found | None:

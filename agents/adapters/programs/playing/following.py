@@ -6,7 +6,12 @@ from typing import Any, NamedTuple
 from perfectplay.agents.adapters.programs.layouts import Shape
 from perfectplay.agents.adapters.programs.playing import boards
 from perfectplay.agents.adapters.programs.playing.boards import Board
-from perfectplay.agents.adapters.programs.playing.variables import Path, Variables, path_text
+from perfectplay.agents.adapters.programs.playing.variables import (
+    Attribute,
+    Path,
+    Variables,
+    path_text,
+)
 
 _MEMBERSHIP = ('c == "."', 'c != "."', 'c == "X"', 'c == "O"')
 
@@ -54,6 +59,15 @@ def followers(sights: Sequence[Sight], board: Board, shape: Shape, counts: bool)
         if code := _linear(values, 'position.count("O")'):
             lines.append(f"held[{path_text(path)!r}] = {code}")
     return lines
+
+
+def changing_names(sights: Sequence[Sight], board: Board) -> set[str]:
+    """The names of the variables, but for the board, that are not the same in every sight."""
+    held = [{**each.variables.values, **each.variables.collections} for each in sights]
+    own = {path[:end] for path in board.paths for end in range(len(path) + 1)}
+    paths = (p for each in held for p in each if repr(each[p]) != repr(held[0].get(p)))
+    steps = ([s for s in path if isinstance(s, Attribute)][-1] for path in paths if path not in own)
+    return {step.name for step in steps}
 
 
 def cells_code(

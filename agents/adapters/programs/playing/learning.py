@@ -12,7 +12,12 @@ from typing import Any, NamedTuple
 from perfectplay.agents.adapters.programs.fitting import FitJob
 from perfectplay.agents.adapters.programs.playing.boards import code_for_paths
 from perfectplay.agents.adapters.programs.playing.exploring import Game
-from perfectplay.agents.adapters.programs.playing.following import Sight, cells_code, followers
+from perfectplay.agents.adapters.programs.playing.following import (
+    Sight,
+    cells_code,
+    changing_names,
+    followers,
+)
 from perfectplay.agents.adapters.programs.playing.replaying import (
     LostTrack,
     OwnGame,
@@ -24,9 +29,10 @@ from perfectplay.agents.adapters.programs.probes import Rules
 from perfectplay.agents.adapters.programs.standins import OutOfTime
 from perfectplay.agents.adapters.programs.trials import Generators, seed_generators, time_limit
 
-IMPORT = "from perfectplay.agents.adapters.programs.playing.replaying import"
+IMPORT = "from perfectplay.adapter import"
 _REPLIES, _FEWEST = 60, 5
 _QUICK = 0.1  # seconds of a reply that may be asked for again and again
+_EVERY_GAME_FACTOR = 12  # times the seconds of a call
 _LEGAL = 0.6  # of the replies in real games; a program with fewer was not understood
 
 
@@ -53,8 +59,7 @@ class Record(NamedTuple):
 
 def real_games(game: Game, job: FitJob) -> Record:
     """Games by a person who mostly blocks, and never wins. Slow openings are played only once."""
-    rules, rng, (board, moves, mark, _) = Rules(job.shape), random.Random(0), game.keys
-    start = "".join("X" if i == board.opening else "." for i in range(job.shape.cells))
+    rules, rng, start = Rules(job.shape), random.Random(0), _start(game, job)
     record = Record([], [Sight(start, game.route.pause.variables)], [])
     starts: list[tuple[Pause, str, list[str]]] = [(game.route.pause, start, [])]
     pause: Pause | None = None
@@ -70,17 +75,9 @@ def real_games(game: Game, job: FitJob) -> Record:
             continue
         blocks = rules.winning(position, "XO"[game.seat]) & set(quiet)
         move = rng.choice(sorted(blocks) if blocks and rng.random() < 0.8 else quiet)
-        variables, cell = pause.variables, rules.landing(position)[move]
-        variables.restore()
-        read, asked = variables.reader(board.paths), rules.after(position, move)
-        reading = Reading(
-            read, board.free, [mark if i == cell else c for i, c in enumerate(read())], []
-        )
-        seed_generators(seed)
-        before, started, earlier = Generators.now(), time.process_time(), pause
+        earlier, seconds = pause, job.seconds * (1 if record.replies else 2)
         try:
-            with time_limit(job.seconds * (1 if record.replies else 2)):
-                taken, pause = reply_to(game.route.session, pause, moves[move], reading, keeps=True)
+            reply, pause = _real_reply(game, rules, pause, position, move, seed, seconds)
         except OutOfTime:
             if not record.replies:
                 return record._replace(is_slow=True)
@@ -88,23 +85,63 @@ def real_games(game: Game, job: FitJob) -> Record:
             if len(record.sights) < _FEWEST:
                 break
             continue
-        except Exception:
-            taken, pause = None, None
-        seconds = time.process_time() - started
-        reply, drew = None if taken is None else taken % len(moves), before != Generators.now()
-        record.replies.append(Reply(asked, reply, seed, drew or game.is_wild, seconds))
-        is_legal = reply is not None and rules.landing(asked).get(reply) == taken
-        if not is_legal or reply in rules.winning(asked, "XO"[game.seat]) or asked.count(".") < 2:
-            pause = None
-        elif pause and reply is not None:
-            position, line = rules.after(asked, reply), [*line, asked]
+        record.replies.append(reply)
+        if pause and reply.move is not None:
+            position, line = rules.after(reply.position, reply.move), [*line, reply.position]
             record.sights.append(Sight(position, pause.variables))
             if len(line) > len(record.longest):
                 record.longest[:] = line
-            if seconds > _QUICK and len(record.sights) > 1:
+            if reply.seconds > _QUICK and len(record.sights) > 1:
                 starts = [each for each in starts if each[0] is not earlier or rng.random() < 0.3]
                 starts.append((pause, position, line))
     return record
+
+
+def doubtful_replies(game: Game, record: Record, job: FitJob) -> Iterator[Reply]:
+    """Those of every game, if the player's code names a variable that could hold their history.
+
+    There are none on a larger board than tic-tac-toe's, and no more once the time is up.
+    """
+    rules, end = Rules(job.shape), time.process_time() + _EVERY_GAME_FACTOR * job.seconds
+
+    def onward(pause: Pause, position: str) -> Iterator[Reply]:
+        for move in rules.quiet_moves(position) if position.count(".") > 1 else ():
+            if time.process_time() < end:
+                reply, after = _real_reply(game, rules, pause, position, move, 0, 2 * job.seconds)
+                yield reply
+                if after and reply.move is not None:
+                    yield from onward(after, rules.after(reply.position, reply.move))
+
+    named = {name for code in game.code for name in (*code.co_names, *code.co_freevars)}
+    named |= {name for code in game.code for name in code.co_varnames}
+    has_history = not named.isdisjoint(changing_names(record.sights, game.keys.board))
+    if has_history and job.shape.cells <= 9 and not game.is_wild:
+        with suppress(OutOfTime):
+            yield from onward(game.route.pause, _start(game, job))
+
+
+def _start(game: Game, job: FitJob) -> str:
+    return "".join("X" if i == game.keys.board.opening else "." for i in range(job.shape.cells))
+
+
+def _real_reply(
+    game: Game, rules: Rules, pause: Pause, position: str, move: int, seed: int, seconds: float
+) -> tuple[Reply, Pause | None]:
+    """The reply to a person's move, and the next pause if the game goes on."""
+    (board, moves, mark, _), cell = game.keys, rules.landing(position)[move]
+    pause.variables.restore()
+    read, asked = pause.variables.reader(board.paths), rules.after(position, move)
+    expected = [mark if i == cell else c for i, c in enumerate(read())]
+    reading = Reading(read, board.free, expected, [])
+    seed_generators(seed)
+    before, started, taken, after = Generators.now(), time.process_time(), None, None
+    with suppress(Exception), time_limit(seconds):
+        taken, after = reply_to(game.route.session, pause, moves[move], reading, keeps=True)
+    spent, drew = time.process_time() - started, before != Generators.now() or game.is_wild
+    reply = None if taken is None else taken % len(moves)
+    is_legal = reply is not None and rules.landing(asked).get(reply) == taken
+    is_over = reply in rules.winning(asked, "XO"[game.seat]) or asked.count(".") < 2
+    return Reply(asked, reply, seed, drew, spent), after if is_legal and not is_over else None
 
 
 def is_understood(record: Record, rules: Rules) -> bool:
@@ -122,7 +159,10 @@ def seat_code(game: Game, record: Record, job: FitJob, script: str, learns: bool
             seed_generators(0)
             with time_limit(3 * job.seconds):
                 own.stand_at(game.route.session, game.route.pause, "XO"[game.seat])
-            if (game.is_wild or _repeats(own, record, job)) and _keeps_track(own, game, job):
+            fits = (game.is_wild or _repeats(own, record, job)) and _keeps_track(own, game, job)
+            if fits and all(
+                _gives(own, reply, job) for reply in doubtful_replies(game, record, job)
+            ):
                 if game.seat or learns or not game.route.drew:
                     return text
                 with time_limit(3 * job.seconds):
@@ -164,10 +204,14 @@ def _repeats(own: OwnGame, record: Record, job: FitJob) -> bool:
     ):
         if number > 1 and time.process_time() > end:
             break
-        differs = _tried(own, reply.position, None, reply.seed, job) != reply.move
-        if differs and _is_steady(own, reply.position, reply.seed, job):
+        if not _gives(own, reply, job):
             return False
     return True
+
+
+def _gives(own: OwnGame, reply: Reply, job: FitJob) -> bool:
+    differs = _tried(own, reply.position, None, reply.seed, job) != reply.move
+    return not differs or not _is_steady(own, reply.position, reply.seed, job)
 
 
 def _is_steady(own: OwnGame, position: str, seed: int, job: FitJob) -> bool:

@@ -37,6 +37,7 @@ class Played(NamedTuple):
     seats: tuple[int, ...]
     is_complete: bool  # no seat can have been missed for lack of time
     replies: list[Reply]
+    doubtful_replies: Callable[[], Iterator[Reply]]  # of all games, if their order may matter
     functions: list[str]  # those that the computer's turn runs
     name: str
     adapter: Callable[[], str | None]  # gives None if positions cannot be put into the game
@@ -154,6 +155,7 @@ def _played(path: Path, script: Path, job: FitJob) -> Played | None:
         seats,
         explorer.is_complete and not (is_slow and first.route.drew),
         [reply for _, record in chosen.values() for reply in record.replies],
+        lambda: (r for pair in chosen.values() for r in learning.doubtful_replies(*pair, job)),
         functions,
         _name(first, path, outline),
         adapter,

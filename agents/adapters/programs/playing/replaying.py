@@ -13,10 +13,8 @@ from typing import Any, NamedTuple
 from perfectplay.agents.adapters.programs.outline import outline_of
 from perfectplay.agents.adapters.programs.playing.session import Answer, Pause, Session
 from perfectplay.agents.adapters.programs.playing.variables import parse_path
-from perfectplay.agents.adapters.programs.playing.windows import Click
 from perfectplay.agents.adapters.programs.trials import seed_generators
 
-__all__ = ["Click", "OwnGame"]
 _STARTS = 30  # in which chance must give the computer its seat
 _LOST = -1
 

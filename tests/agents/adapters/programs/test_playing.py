@@ -241,6 +241,23 @@ def test_a_player_that_goes_by_the_order_of_moves_is_refused(write):
         find(Program(path, path.parent), job_of("tictactoe"))
 
 
+@pytest.mark.parametrize("order", [[0, 8, 1], [4, 3, 1], [8, 0, 1]])
+def test_a_slip_after_one_order_of_moves_is_not_lost(write, order):
+    path = write(RULE + WON + dedent(f"""
+        board, history = [" "] * 9, []
+        def computer_move():
+            return best(board, "O", "X") if history != {order} else None
+        while True:
+            history.append(cell := int(input()))
+            board[cell] = "X"
+            if (move := computer_move()) is None:
+                move = [i for i in range(9) if board[i] == " "][-1]
+            board[move] = "O"
+    """))  # fmt: skip
+    with pytest.raises(InputError, match=r"order of the moves|as it did in a real game"):
+        find(Program(path, path.parent), job_of("tictactoe"))
+
+
 def test_a_game_cannot_delete_a_file(write):
     kept = write("", "table.txt")
     path = write("import pathlib\ninput('Reset? (y/n)')\npathlib.Path('table.txt').unlink()")
