@@ -82,10 +82,7 @@ class State:
                 self.lines.append(f"{path}.set({level})")
             return
         if variable.home == ATTRIBUTE and not is_own_object(value, self._preparation):
-            owners = {self._outline.function_of(w.node) for w in self._outline.writes[variable]}
-            is_given = all(f and f.name == "__init__" for f in owners) and not self._is_drawn(
-                variable
-            )
+            is_given = self._is_given(variable)
             if not is_given and (code := settings.code_for(variable)) is not None:
                 self.lines.append(f"{path} = {self._for_owner(path, variable, code)}")
                 return
@@ -136,10 +133,18 @@ class State:
     def _refuse(self, variable: Variable) -> NoReturn:
         raise UnreadableTurn(variable.name)
 
-    def _is_drawn(self, variable: Variable) -> bool:
-        given = [write.value for write in self._outline.writes[variable] if write.value]
-        calls = self._outline.calls_made_by(*given)
-        return any(last_name(call.func) in words.DRAWS | {"input"} for call in calls)
+    def _is_given(self, variable: Variable, seen: frozenset[Variable] = frozenset()) -> bool:
+        """Whether constructors alone set it, and all that it is worked out from, without chance."""
+        outline, writes = self._outline, self._outline.writes[variable]
+        given = [write.value for write in writes if write.value]
+        owners = {getattr(outline.function_of(write.node), "name", "") for write in writes}
+        called = {last_name(call.func) for call in outline.calls_made_by(*given)}
+        sources = {each for each in outline.reads(*given) if each.home != GLOBAL} - seen
+        return (
+            owners <= {"__init__"}
+            and called.isdisjoint(words.DRAWS | {"input"})
+            and all(self._is_given(each, seen | sources) for each in sources)
+        )
 
     def _settle_flag(self, held: Held, writes: list[Write]) -> None:
         """A flag that a move may raise is lowered again, unless it only marks the first move."""

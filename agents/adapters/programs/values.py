@@ -139,7 +139,7 @@ class Values(Flow):
             if name == "choice":
                 return _items(self._of(node.args[0], view))
             if name in ("randint", "randrange"):
-                limits = [self._of(each, view)[0] for each in node.args]
+                limits = [(self._of(each, view) or [UNKNOWN])[0] for each in node.args]
                 if all(isinstance(limit, int) and limit < _MOST for limit in limits):
                     return list(
                         range(limits[0] * (len(limits) > 1), limits[-1] + (name == "randint"))

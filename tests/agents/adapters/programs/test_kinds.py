@@ -37,6 +37,16 @@ KINDS = {
                 board[best(board, "O", "X")] = "O"
                 turn = "human"
     """),
+    "a mark that is drawn, and the other that follows from it": ("XO", """
+        import random
+        class Game:
+            def __init__(self, ai_player=None):
+                self.board = [" "] * 9
+                self.ai_player = ai_player or random.choice(["X", "O"])
+                self.human_player = "O" if self.ai_player == "X" else "X"
+            def best_move(self):
+                return best(self.board, self.ai_player, self.human_player)
+    """),
     "ten slots": ("O", """
         def think(slots):
             return best(slots[1:], "O", "X") + 1
