@@ -193,6 +193,10 @@ class Uniform:
     def __truediv__(self, other: Any) -> Any:
         return self * (1 / other)
 
+    def __floordiv__(self, other: Any) -> Any:
+        is_plain = _is_number(other) and not math.isinf(other)
+        return float(math.floor(self / other)) if is_plain else float(self) // other
+
     def __floor__(self) -> int:
         ends = [
             self._scale * end + self._shift for end in (self._interval.low, self._interval.high)
@@ -228,7 +232,7 @@ class Uniform:
 
 
 for _name in (
-    "eq", "ne", "hash", "bool", "abs", "pos", "pow", "rpow", "mod", "rmod", "floordiv",
+    "eq", "ne", "hash", "bool", "abs", "pos", "pow", "rpow", "mod", "rmod",
     "rfloordiv", "rtruediv", "divmod", "format", "repr", "str",
 ):  # fmt: skip
     setattr(Uniform, f"__{_name}__", _settled(f"__{_name}__"))

@@ -298,3 +298,7 @@ def _boards(settings: ProgramSettings, job: FitJob, function: Function) -> Itera
             yield f"np.zeros(({shape.height}, {shape.width}), int)"
             yield f"np.zeros({shape.cells}, int)"
         yield f"({blank!r},) * {shape.cells}"
+    for number in ("i + 1", "str(i + 1)", "i", "str(i)") if is_text and not job.marks else ():
+        cells = f"[{number} for i in range({shape.cells})]"
+        yield cells
+        yield f"[{cells}[i : i + {shape.width}] for i in range(0, {shape.cells}, {shape.width})]"

@@ -37,8 +37,11 @@ def find(program: Program, job: FitJob) -> Found:
     """Raises InputError with a question, or with the nearest adapter."""
     found = _found(program, job)
     if len(found.seats) == 1 and not job.seats:
-        seat = ("first, so it is audited as X", "second, so it is audited as O")[found.seats[0]]
-        note = f"In {program.path.name} the computer moves {seat} only; --seat chooses another."
+        name, seat = program.path.name, found.seats[0]
+        cause = f"In {name} the computer was found to move {('first', 'second')[seat]}"
+        if not found.knows_seats:
+            cause = f"Nothing in {name} shows who starts, and it plays for one mark"
+        note = f"{cause}, so it is audited as {'XO'[seat]} only; --seat chooses another."
         return found._replace(notes=[*found.notes, note])
     return found
 
@@ -99,8 +102,9 @@ def _must_train(program: Program) -> bool:
 
 
 def _read(program: Program, job: FitJob) -> Found:
-    """Read the file, and if that shows no call, each script that uses it."""
+    """Read the file, and if that shows no call or no seat, each script that uses it."""
     refusal: InputError | None = None
+    guess: Found | None = None
     for script in scripts_for(program):
         try:
             found = read(
@@ -114,11 +118,18 @@ def _read(program: Program, job: FitJob) -> Found:
             refusal = refusal or unfinished(cause, BLANK_ADAPTER)
             continue
         if script == program.path:
-            return found
+            if found.knows_seats or job.seats or len(found.seats) > 1:
+                return found
+            guess = found
+            continue
+        if guess and (not found.knows_seats or found.seats == guess.seats):
+            continue
         name = Path(os.path.relpath(script, program.path.parent)).as_posix()
         adapter = f"SCRIPT = {name!r}  # which `program` stands for\n{found.adapter}"
         notes = [f"Its game is started by {script.name}.", *found.notes]
         return found._replace(adapter=adapter, notes=notes)
+    if guess:
+        return guess
     assert refusal
     raise refusal
 
@@ -132,6 +143,7 @@ def _checked(found: Found, game: Played, program: Program, job: FitJob) -> Found
     if seats != found.seats:
         with suppress(InputError):
             found = _read(program, job._replace(seats=seats))
+    found = found._replace(knows_seats=True)
     wrong = _differences(found, game, program, job)
     is_tested = _is_named(found) or not all(reply.drew for reply in game.replies)
     if found.seats == seats and not wrong and is_tested:
@@ -176,15 +188,14 @@ def _by_playing(game: Played, job: FitJob) -> Found | None:
 
 
 def _unplayed(game: Played, program: Program) -> str | None:
-    """A search that the program calls somewhere, or a harder level, if the game ran no search."""
+    """A search that the game's script can call, or a harder level, if the game ran no search."""
     outline = outline_of(program.path)
-    searches = [
-        f for f in outline.functions if outline.searches(f) and words.says(f.name, words.SEARCH)
-    ]
-    if any(f.name in game.functions for f in outline.functions if outline.searches(f)):
+    searches = [f.name for f in outline.functions if outline.searches(f)]
+    if game.searches:
         return None
-    used = (f for f in searches if any(outline.function_of(c) is not f for c in outline.callers(f)))
-    return next((function.name for function in used), game.harder or None)
+    used = {function.name for function in outline_of(game.script).in_use()}
+    named = (name for name in searches if name in used and words.says(name, words.SEARCH))
+    return next(named, game.harder or None)
 
 
 def main() -> None:

@@ -35,6 +35,7 @@ from perfectplay.agents.adapters.programs.standins import (
 from perfectplay.agents.adapters.programs.syntax import (
     Definition,
     Import,
+    calls_in,
     dotted,
     is_main_guard,
     last_name,
@@ -156,6 +157,8 @@ def plays(outline: Outline, statement: ast.stmt) -> bool:
         endless = isinstance(statement.test, ast.Constant) and not ends
         if endless or called & {"sleep", "tick", "flip", "mainloop", "update_idletasks", "exec_"}:
             return True
+        if any(words.says(last_name(c.func), words.ENDING) for c in calls_in(statement.test)):
+            return True  # one game, of the computer against itself
     inner = [w for w in outline.written_by(statement) if outline.function_of(w.node)]
     own = [w for w in outline.written_by(statement) if w.kind != "bind"]
     loops = isinstance(statement, ast.While | ast.Expr) and bool(outline.reached(statement))

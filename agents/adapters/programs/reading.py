@@ -1,6 +1,7 @@
 """Find the computer player in the text of a program, and write an adapter that calls it."""
 
 import ast
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from textwrap import indent
@@ -11,10 +12,12 @@ from perfectplay.agents.adapters.programs.adapter import Program
 from perfectplay.agents.adapters.programs.calls import outermost_functions, pieces_calling
 from perfectplay.agents.adapters.programs.fitting import Fit, FitJob, Fitter, Piece
 from perfectplay.agents.adapters.programs.kaggle import kaggle_adapter
+from perfectplay.agents.adapters.programs.loading import left_out_of
 from perfectplay.agents.adapters.programs.outline import Outline, outline_of
 from perfectplay.agents.adapters.programs.routes import Walk
 from perfectplay.agents.adapters.programs.structure import line_of
 from perfectplay.agents.adapters.programs.syntax import Function, last_name
+from perfectplay.agents.adapters.programs.textbook import textbook_adapters, textbook_searches
 from perfectplay.agents.adapters.programs.trials import seed_generators
 from perfectplay.agents.adapters.programs.turns import UnreadableTurn
 from perfectplay.agents.adapters.programs.values import Values
@@ -61,6 +64,13 @@ def read(program: Program, job: FitJob, using: Path | None = None) -> Found:
     )
     fits = fits or _constant_players(walk, job)
     if not fits:
+        searches = textbook_adapters(outline, values.program, job)
+        if len(searches) > 1:
+            raise _rivals(path, searches, [*searches.values()])
+        if searches:
+            name, adapter = searches.popitem()
+            notes = _other_players(name, [f.name for f in textbook_searches(outline)])
+            return Found(name, adapter, job.seats or (0, 1), notes, knows_seats=False)
         raise _refusal(fitter, walk, path)
     fit, notes = _choice(fitter, fits, path)
     if fit.rival:
@@ -131,16 +141,9 @@ def _choice(fitter: Fitter, fits: list[Fit], path: Path) -> tuple[Fit, list[str]
 
     groups.sort(key=strength, reverse=True)
     if len(groups) > 1 and strength(groups[0]) == strength(groups[1]):
-        names = " and ".join(dict.fromkeys(group[0].piece.name for group in groups))
-        raise _question(
-            path, f"has players that play differently ({names})", [g[0].text for g in groups[:3]]
-        )
+        raise _rivals(path, [g[0].piece.name for g in groups], [g[0].text for g in groups])
     best = groups[0][0]
-    others = dict.fromkeys(group[0].piece.name for group in groups[1:])
-    others.pop(best.piece.name, None)
-    notes = [
-        f"It has other players too ({', '.join(others)}); this audit is of {best.piece.name}."
-    ] * bool(others)
+    notes = _other_players(best.piece.name, [group[0].piece.name for group in groups])
     if certain := [
         fit for fit in groups[0] if fit.piece.order.is_certain and fit.piece.order.seats == (0,)
     ]:
@@ -156,6 +159,11 @@ def _choice(fitter: Fitter, fits: list[Fit], path: Path) -> tuple[Fit, list[str]
         ):
             del marks[seat]
     return best._replace(marks=marks | best.marks), notes
+
+
+def _other_players(name: str, names: list[str]) -> list[str]:
+    others = ", ".join(each for each in dict.fromkeys(names) if each != name)
+    return [f"It has other players too ({others}); this audit is of {name}."] * bool(others)
 
 
 def _play_alike(fitter: Fitter, fit: Fit, other: Fit) -> bool:
@@ -232,7 +240,9 @@ def _refusal(fitter: Fitter, walk: Walk, path: Path) -> InputError:
         )
 
     if not fitter.misses or not promise(miss := max(fitter.misses, key=promise))[0]:
-        return unfinished(f"No computer player was found in {path.name}", BLANK_ADAPTER)
+        return _lack(fitter.values) or unfinished(
+            f"No computer player was found in {path.name}", BLANK_ADAPTER
+        )
     piece, reason, text = miss
     return unfinished(
         f"No call fits {path.name}: the nearest is {piece.name}, but {reason}",
@@ -240,11 +250,30 @@ def _refusal(fitter: Fitter, walk: Walk, path: Path) -> InputError:
     )
 
 
+def _lack(values: Values) -> InputError | None:
+    """A library or a file that the program needs, and that is not there."""
+    name = values.outline.path.name
+    for _, error in left_out_of(values.program):
+        if isinstance(error, ModuleNotFoundError):
+            return InputError(f"{name} imports {error.name}, which is not installed.")
+    for call in values.outline.calls:
+        file = getattr(call.args[0], "value", None) if call.args else None
+        is_read = isinstance(file, str) and words.says(last_name(call.func), {"load", "read"})
+        if is_read and words.says(str(file), words.LEARNED) and not Path(str(file)).exists():
+            return InputError(f"{name} reads {file}, which is not there.")
+    return None
+
+
 def unfinished(cause: str, adapter: str) -> InputError:
     return InputError(
         f"{cause}. Finish this adapter, save it as adapter.py, and add --adapter adapter.py:\n\n"
         + indent(adapter, "    ").rstrip()
     )
+
+
+def _rivals(path: Path, names: Iterable[str], adapters: list[str]) -> InputError:
+    listed = " and ".join(dict.fromkeys(names))
+    return _question(path, f"has players that play differently ({listed})", adapters[:3])
 
 
 def _question(path: Path, cause: str, adapters: list[str]) -> InputError:

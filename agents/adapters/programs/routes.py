@@ -215,6 +215,11 @@ class Walk:
     def _is_chosen_by_person(self, statement: ast.stmt) -> bool:
         """Such as the assignment in `if answer == 1: board[0] = "X"`, or `if event.x < 100`."""
         outline = self.outline
+        guard = next(before(outline, statement), None)
+        if isinstance(guard, Guard) and "button" in (
+            last_name(c.func) for c in calls_in(guard.test)
+        ):
+            return guard.holds  # as in Streamlit
         parts = [
             n.slice
             for n in walk(statement)

@@ -17,6 +17,7 @@ from perfectplay.agents.adapters.programs.syntax import (
     Import,
     calls_in,
     dotted,
+    is_main_guard,
     last_name,
     parameters_of,
 )
@@ -155,6 +156,29 @@ class Structure:
                 waiting += (new := [f for f in self.callees(call) if f not in found])
                 found.update(new)
         return frozenset(found)
+
+    def in_use(self) -> set[Function]:
+        """The functions that running the file may call, or hand to a library as callbacks."""
+        statements = (s for tree in self.trees.values() for s in tree.body)
+        waiting: list[ast.AST] = [
+            s
+            for s in statements
+            if not isinstance(s, Function) and (s in self.tree.body or not is_main_guard(s))
+        ]
+        waiting += [f for f in self.functions if self._may_be_called_unnamed(f)]
+        found = {each for each in waiting if isinstance(each, Function)}
+        while waiting:
+            top = waiting.pop()
+            nodes = (n for n in ast.walk(top) if top in found or not self.function_of(n))
+            waiting += (new := {f for n in nodes for f in self.functions_named(n)} - found)
+            found |= new
+        return found
+
+    def _may_be_called_unnamed(self, function: Function) -> bool:
+        kind = self.class_of(function)
+        bases = [base for each in self.lineage(kind) for base in each.bases] if kind else []
+        is_library = any(not self.class_named(base) and dotted(base) != "object" for base in bases)
+        return is_library or bool(function.decorator_list) or function.name.endswith("__")
 
     def everything_run_by(self, nodes: Iterable[ast.AST]) -> list[ast.AST]:
         roots = list(nodes)

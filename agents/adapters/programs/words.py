@@ -38,6 +38,8 @@ FIELD = vocabulary(
 MOVE = vocabulary("move pos row col column index cell square spot action")
 HANDLER = vocabulary("on click clicked press pressed event handle route")
 SEARCH = vocabulary("minimax minmax negamax alphabeta mcts best")
+ALGORITHMS = vocabulary("minimax minmax negamax alphabeta alpha pruning mcts")
+ENDING = vocabulary("over terminal winner won full")
 NO_MOVE = vocabulary("depth size level difficulty name game board self")
 SIZE = vocabulary("row rows col cols column columns width height w h size")
 WEAK = vocabulary("random rand easy dumb naive simple medium normal beginner stupid weak")
@@ -48,6 +50,7 @@ LOOKS = vocabulary(
     pady activebackground destroy"""
 )
 CHARTS = vocabulary("matplotlib seaborn IPython streamlit gradio flask flask_cors")
+LEARNED = vocabulary("pkl pickle npy npz pt pth keras h joblib")  # the endings of saved models
 LOADING = vocabulary("load fit train update mainloop")
 DRAWS = vocabulary("random choice choices randint randrange shuffle sample uniform rand integers")
 

@@ -66,6 +66,7 @@ def by_subtraction():
         (lambda: 0 if uniform() < 0.5 else 1 if uniform() >= 0.4 else 2, SKEWED),
         (lambda: int(random.uniform(0, 3)), THIRDS),
         (lambda: math.floor(random.random() * 3), THIRDS),
+        (lambda: int(random.random() * 6 // 2), THIRDS),
         (lambda: round(random.random() * 2), [0.25, 0.5, 0.25, 0, 0]),
         (lambda: int(np.float64(0.25) > random.random()), [0.75, 0.25, 0, 0, 0]),
         (by_subtraction, [0.2] * 5),

@@ -68,6 +68,8 @@ def _typed_choices(pause: Pause, outline: Outline, shape: Shape) -> dict[Answer,
     if not options:
         options = near[:8]
     by_case = {option.lower(): option for option in reversed(options)}
+    if len(by_case) == 1:  # any other answer is the second choice
+        by_case = {"other": "O" if "x" in by_case else "n", **by_case}
     return {option: _label(option, pause.text) for option in list(by_case.values())[::-1][:12]}
 
 

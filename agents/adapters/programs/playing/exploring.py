@@ -69,17 +69,20 @@ class Explorer:
         self.is_complete = True  # nothing was left out for lack of time
 
     def games(self) -> list[Game]:
-        """Steps that set a computer thinking are taken last, and only while they may add a seat."""
+        """A step that sets a computer thinking is taken only while it may add a seat.
+
+        It comes last, unless it only adds a setting to a game that was found.
+        """
         started = time.process_time()
         if not (top := self.started((), 0)):
             return []
         self._start_seconds = time.process_time() - started
         end, order = time.process_time() + 2 * self._seconds, count()
         found, seen = list[Game](), {_signature(top.pause)}
-        waiting: list[tuple[bool, int, int, Route, Answer | None, str]] = []
-        waiting.append((False, 0, next(order), top, None, ""))
+        waiting: list[tuple[tuple[int, ...], bool, Route, Answer | None, str]] = []
+        waiting.append(((0, 0, next(order)), False, top, None, ""))
         while waiting and len(seen) < _PAUSES and time.process_time() < end:
-            is_slow, _, _, route, answer, label = heapq.heappop(waiting)
+            _, is_slow, route, answer, label = heapq.heappop(waiting)
             level = words.strength(*route.labels, label)
             if answer in route.answers and isinstance(answer, Click) and answer.control is not None:
                 continue
@@ -93,7 +96,9 @@ class Explorer:
             except OutOfTime:
                 self.is_complete &= not is_slow
                 if not is_slow:
-                    heapq.heappush(waiting, (True, -level, next(order), route, answer, label))
+                    is_near = any({*g.route.answers} < {*route.answers, answer} for g in found)
+                    place = (not is_near, -level, next(order))
+                    heapq.heappush(waiting, (place, True, route, answer, label))
                 continue
             end += (time.process_time() - began) * is_slow
             if not here or (answer is not None and not _is_new(route, here, seen)):
@@ -105,7 +110,8 @@ class Explorer:
                 found.append(game)
                 end = min(end, time.process_time() + self._seconds / 2)
             for each, said in self._choices(here, keys).items():
-                heapq.heappush(waiting, (False, len(here.answers), next(order), here, each, said))
+                place = (False, len(here.answers), next(order))
+                heapq.heappush(waiting, (place, False, here, each, said))
         self.is_complete &= not waiting
         return found
 

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,7 +39,7 @@ class Played(NamedTuple):
     is_complete: bool  # no seat can have been missed for lack of time
     replies: list[Reply]
     doubtful_replies: Callable[[], Iterator[Reply]]  # of all games, if their order may matter
-    functions: list[str]  # those that the computer's turn runs
+    searches: bool  # the computer's turn runs a search
     name: str
     adapter: Callable[[], str | None]  # gives None if positions cannot be put into the game
     notes: list[str]
@@ -101,9 +102,18 @@ def _played(path: Path, script: Path, job: FitJob) -> Played | None:
     games = [game for game in every if any(Path(c.co_filename) == path for c in game.code)]
 
     def level(game: Game) -> tuple[int, bool]:
-        named = (f for code in game.code for f in outline.definitions.get(code.co_name, []))
-        searches = any(isinstance(f, Function) and outline.searches(f) for f in named)
-        return words.strength(*game.route.labels), searches
+        names = {code.co_name for code in game.code}
+        run = {f for f in outline.functions if f.name in names}
+        if game.route.pause.variables.tables:  # an earlier search may have left its answers there
+            run = run.union(*map(outline.reached, run))
+        return words.strength(*game.route.labels), any(map(outline.searches, run))
+
+    def only_swaps_search(game: Game) -> bool:
+        """Whether it is a game with the default settings, but for another algorithm."""
+        said = zip(game.route.answers, game.route.labels, strict=False)
+        rest = {answer for answer, label in said if not words.says(label, words.ALGORITHMS)}
+        plainer = (g for g in games if g.seat == game.seat and level(g)[1])
+        return rest != {*game.route.answers} and any({*g.route.answers} <= rest for g in plainer)
 
     def rank(game: Game) -> tuple[object, ...]:
         numbers = [a for a in game.route.answers if isinstance(a, str) and a.isdigit()]
@@ -119,10 +129,10 @@ def _played(path: Path, script: Path, job: FitJob) -> Played | None:
             numbers * is_graded,
         )
 
-    games.sort(key=rank, reverse=True)
+    ranked = sorted(filterfalse(only_swaps_search, games), key=rank, reverse=True)
     chosen: dict[int, tuple[Game, learning.Record]] = {}
     for seat in (1, 0):
-        for game in [g for g in games if g.seat == seat][:_TRIES]:
+        for game in [g for g in ranked if g.seat == seat][:_TRIES]:
             if any(level(other) > level(game) for other, _ in chosen.values()):
                 break
             record = learning.real_games(game, job)
@@ -149,14 +159,13 @@ def _played(path: Path, script: Path, job: FitJob) -> Played | None:
         parts = {seat: learning.seat_code(*chosen[seat], job, relative, learns) for seat in seats}
         return _adapter([*map(str, parts.values())], seats) if all(parts.values()) else None
 
-    functions = sorted({code.co_name for game, _ in chosen.values() for code in game.code})
     return Played(
         script,
         seats,
         explorer.is_complete and not (is_slow and first.route.drew),
         [reply for _, record in chosen.values() for reply in record.replies],
         lambda: (r for pair in chosen.values() for r in learning.doubtful_replies(*pair, job)),
-        functions,
+        level(first)[1],
         _name(first, path, outline),
         adapter,
         _notes(first, script, path, len({g.code for g in games if g.seat == first.seat}) > 1),

@@ -10,6 +10,25 @@ from perfectplay.agents.adapters.programs.finding import find
 from perfectplay.support.errors import InputError
 
 KINDS = {
+    "a function alone, which reads the numbers of free cells": ("XO", """
+        def best_move(board, mark):
+            cells = [cell for row in board for cell in row]
+            return int(cells[best(cells, mark, "X" if mark == "O" else "O")])
+    """),
+    "a textbook's game and state": ("XO", """
+        class Game:
+            def initial_state(self):
+                return 0, {}
+            def actions(self, state):
+                return [(r, c) for r in (1, 2, 3) for c in (1, 2, 3) if (r, c) not in state[1]]
+            def result(self, state, action):
+                return 1 - state[0], {**state[1], action: state[0]}
+        def random_player(game, state):
+            return game.actions(state)[-1]
+        def alpha_beta_search(state, game):
+            cells = game.actions(game.initial_state())
+            return cells[best([state[1].get(cell) for cell in cells], state[0], 1 - state[0])]
+    """),
     "a global board": ("O", """
         board = [" "] * 9
         def computer():
@@ -283,6 +302,26 @@ def test_a_script_that_needs_no_person_shows_the_call(write):
     assert list(moves.values()) == list(map(by_rule, moves))
 
 
+def test_a_seat_that_the_file_does_not_show_comes_from_its_script(write):
+    path = write(RULE + 'def find_best_move(board):\n    return best(board, "X", "O")')
+    assert found_in(path)[0].notes[-1].startswith("Nothing in student.py shows who starts")
+    script = """
+        import streamlit as st
+        from student import find_best_move
+        if "board" not in st.session_state:
+            st.session_state.board = [" "] * 9
+        for i in range(9):
+            if st.button(st.session_state.board[i], key=i):
+                st.session_state.board[i] = "O"
+                if " " in st.session_state.board:
+                    st.session_state.board[find_best_move(st.session_state.board)] = "X"
+    """
+    write(script, "app.py")
+    found, moves = found_in(path)
+    assert found.seats == (1,)
+    assert list(moves.values()) == list(map(by_rule, moves))
+
+
 def test_a_given_seat_overrides_the_programs_own(write):
     found, moves = found_in(write(RULE + dedent(KINDS["a global board"][1])), seats=(0,))
     assert found.seats == (0,)
@@ -295,6 +334,19 @@ def test_a_given_board_binds_the_search(write):
 
 
 REFUSED = {
+    "imports tensorflight, which is not installed": """
+        import tensorflight as tf
+        def get_action(grid):
+            return tf.argmax(grid)
+    """,
+    "reads table.pkl, which is not there": """
+        import pandas as pd
+        if __name__ == "__main__":
+            table, board = pd.read_pickle("table.pkl"), [" "] * 9
+            while True:
+                board[int(input())] = "X"
+                board[table[str(board)]] = "O"
+    """,
     "No computer player was found": """
         board, turn = [" "] * 9, "X"
         while " " in board:
@@ -322,7 +374,9 @@ REFUSED = {
 
 
 @pytest.mark.parametrize(
-    ("cause", "text"), REFUSED.items(), ids=["two people", "two players", "size", "parameter"]
+    ("cause", "text"),
+    REFUSED.items(),
+    ids=["library", "file", "two people", "two players", "size", "parameter"],
 )
 def test_a_miss_is_a_question_or_a_refusal(write, cause, text):
     with pytest.raises(InputError, match=cause):

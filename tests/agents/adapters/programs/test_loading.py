@@ -96,3 +96,19 @@ def test_for_an_adapter_it_neither_sleeps_nor_overwrites(write):
     """)
     assert load_program(path).TABLE == "new"
     assert saved.read_text() == "learned"
+
+
+def test_a_game_of_the_computer_against_itself_is_not_played(write):
+    path = write("""
+        def free(board):
+            cells = []
+            cells.extend(i for i in range(9) if board[i] == " ")
+            return cells
+        def game_is_over(board):
+            return not free(board)
+        board = [" "] * 9
+        while not game_is_over(board):
+            board[free(board)[0]] = "X"
+            print(board)
+    """)
+    assert load_program(path).board == [" "] * 9

@@ -18,6 +18,58 @@ def won(cells):
 """
 
 GAMES = {
+    "any answer but one lets the computer start": ("XO", """
+        board = [" "] * 9
+        if input("Type Z to start: ") != "Z":
+            board[best(board, "#", "@")] = "#"
+        while True:
+            board[int(input())] = "@"
+            board[best(board, "#", "@")] = "#"
+    """),
+    "a search that its opening has left in a table": ("XO", """
+        from itertools import combinations
+        table = {}
+        def solve(cells):
+            for size in range(5) if not cells else ():
+                table.update(dict.fromkeys(combinations(range(9), size), 0))
+                solve("done")
+        def reply(board):
+            if not table:
+                solve("")
+            board[best(board, "O", "X")] = "O"
+        board = [" "] * 9
+        if input("Do you start? (y/n) ") == "n":
+            reply(board)
+        while True:
+            board[int(input())] = "X"
+            reply(board)
+    """),
+    "a default search, and a slow opening among many settings": ("XO", """
+        import tkinter as tk
+        def search(depth):
+            return sum(search(depth - 1) for _ in range(2) if depth)
+        def reply():
+            cells = [button["text"] for button in buttons]
+            search(15 if not any(cells) else 1)
+            i = best(cells, "O", "X") if kind.get() == "pruned" else cells.index("")
+            buttons[i].config(text="O")
+        def click(i):
+            buttons[i].config(text="X")
+            reply()
+        def start():
+            menu.destroy()
+            buttons.extend(tk.Button(root, text="", command=lambda i=i: click(i)) for i in range(9))
+            if first.get() == "AI":
+                reply()
+        root, buttons = tk.Tk(), []
+        menu, kind, first = tk.Frame(root), tk.StringVar(value="pruned"), tk.StringVar(value="")
+        tk.Radiobutton(menu, text="Minimax", variable=kind, value="plain")
+        tk.Radiobutton(menu, text="AI first", variable=first, value="AI")
+        tk.Button(menu, text="Start", command=start)
+        for _ in range(6):
+            tk.Checkbutton(menu, text="Frill", variable=tk.IntVar())
+        root.mainloop()
+    """),
     "nine variables, and a row and a column": ("O", """
         a1 = a2 = a3 = b1 = b2 = b3 = c1 = c2 = c3 = " "
         NAMES = [row + column for row in "abc" for column in "123"]
@@ -207,6 +259,22 @@ def test_the_game_corrects_a_reading_of_the_file_alone(write):
     found = find(Program(path, path.parent), job_of("tictactoe"))
     agent, _ = AdaptedProgram("", Program(path, path.parent), found.adapter, found.seats).load()
     assert (found.seats, agent("XX.OO.X..", "O")) == ((1,), 2)
+
+
+def test_a_search_that_only_training_uses_is_not_missed(write):
+    library = """
+        def minimax(cells):
+            return sum(minimax(cells[:i]) for i in range(len(cells)))
+        def practise():
+            return minimax("...")
+        if __name__ == "__main__":
+            practise()
+    """
+    write(RULE.replace("best", "pick") + dedent(library), "library.py")
+    text = GAMES["nine variables, and a row and a column"][1]
+    path = write("from library import pick\n" + dedent(text).replace("best", "pick"))
+    program = Program(path, path.parent)
+    assert_plays_by_rule(program, find(program, job_of("tictactoe")).adapter, (1,))
 
 
 def test_columns_with_heights_are_connect_four_by_the_script(write):
