@@ -16,6 +16,7 @@ from perfectplay.support.errors import InputError
 
 _CLEARLY = 1.25  # times the evidence for the other order of digits
 _ENOUGH = 50  # boards, for that evidence to overrule the order in which digits are written
+_FIRST_VALUES = 4  # that boards may start with: for a win, a loss, a draw and any other
 _WHOLE = re.compile(r"(-?[0-9]{1,18})(?:\.0+|,0)?")
 
 
@@ -73,16 +74,14 @@ def as_boards(table: Table, numbers: list[int]) -> list[str]:
     offset = _offset(numbers, game)
     digits = (np.array(numbers)[:, None] + offset) // 3 ** np.arange(game.cells) % 3
     if len(set(numbers)) < board_count(game) / 2 and not _take_turns(digits):
-        raise InputError(
-            f"The keys of {table.name} are numbers, such as {numbers[-1]}, but not those of boards "
-            "in base 3; save it as a dict from boards, or audit a function that looks it up."
-        )
+        raise _not_boards(f"The keys of {table.name} are numbers, such as {numbers[-1]}, but")
     marks = np.array([ord(keys.letter(digit - bool(offset))) for digit in range(3)], np.uint32)
     return list(marks[digits].view(f"U{game.cells}")[:, 0].tolist())
 
 
 def settle_order(table: Table) -> None:
     """Reverse the boards from `as_boards`, if the entries show that the first cell is highest."""
+    _check_learned_rows(table)
     if (lowest := _is_in_order(table)) is None:
         raise InputError(
             f"{table.name} numbers its boards in base 3, but does not show which cell is the "
@@ -103,6 +102,27 @@ def settle_decimal_order(table: Table) -> None:
     if padded and len(set(table.boards)) >= _ENOUGH and _is_in_order(table) is False:
         table.boards = [board[::-1] for board in table.boards]
         table.notes.append("Boards are read as numbers whose last digit is the first cell.")
+
+
+def _check_learned_rows(table: Table) -> None:
+    """With a row for every number, it is those that have changed that must be boards of play."""
+    keys = table.keys
+    assert isinstance(keys, GridKeys)
+    said = np.array(table.moves if table.holds == "moves" else table.numbers)
+    kinds, counts = np.unique(said, return_counts=True)
+    usual = kinds[counts.argsort()[-_FIRST_VALUES if table.holds == "values" else -1 :]]
+    boards = {table.boards[row] for row in np.array(table.rows)[~np.isin(said, usual)].tolist()}
+    if _ENOUGH <= len(boards) < board_count(table.game) / 2:
+        cells = keys.array(sorted(boards))[:, :-1]
+        if not _take_turns(np.unique(cells).searchsorted(cells)):
+            raise _not_boards(f"The rows that {table.name} has filled have numbers that are")
+
+
+def _not_boards(subject: str) -> InputError:
+    return InputError(
+        f"{subject} not those of boards in base 3; save it as a dict from boards, or audit a "
+        "function that looks it up."
+    )
 
 
 def _offset(numbers: list[int], game: Game) -> int:

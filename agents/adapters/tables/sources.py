@@ -10,6 +10,7 @@ import zlib
 from ast import literal_eval
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import islice
+from numbers import Real
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
@@ -39,6 +40,7 @@ _OTHER_FORMATS = {
     b"\x1f\x8b": "compressed data",
 }
 _BYTES_PER_LETTER = 300  # in a syntax tree
+_MOVE = re.compile(r"[0-9]|[(\[][0-9], ?[0-9][)\]]")
 _Q_TABLE = re.compile(r"q(table|values)?")
 
 
@@ -87,6 +89,8 @@ def find_table(data: Any, is_key: Callable[[object], object], name: str) -> Any:
         return data
     if sorted(map(heading, tables)) == ["o", "x"] and all(map(_is_mapping, tables.values())):
         return {(key, mark): row for mark, part in tables.items() for key, row in part.items()}
+    if _is_mapping(data) and len(tables) > 2 and all(map(_is_for_a_move, tables, tables.values())):
+        return {(key, move): x for move, part in tables.items() for key, x in part.items()}
     labels = [label for label in tables if _Q_TABLE.fullmatch(heading(label))] or list(tables)
     if len(labels) > 1:
         raise InputError(
@@ -108,6 +112,11 @@ def list_rows(items: Sequence[Any]) -> Iterator[Row]:
 
 def _is_mapping(part: object) -> bool:
     return isinstance(part, Mapping)
+
+
+def _is_for_a_move(label: object, part: object) -> bool:
+    has_numbers = isinstance(part, Mapping) and all(isinstance(x, Real) for x in part.values())
+    return has_numbers and bool(_MOVE.fullmatch(unwrapped(str(label))))
 
 
 def _is_power_of_three(count: int) -> bool:

@@ -101,9 +101,9 @@ def test_for_an_adapter_it_neither_sleeps_nor_overwrites(write):
 def test_a_game_of_the_computer_against_itself_is_not_played(write):
     path = write("""
         def free(board):
-            cells = []
-            cells.extend(i for i in range(9) if board[i] == " ")
-            return cells
+            found = []
+            found.extend(i for i in range(9) if board[i] == " ")
+            return found
         def game_is_over(board):
             return not free(board)
         board = [" "] * 9

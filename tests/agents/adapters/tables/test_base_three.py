@@ -52,6 +52,16 @@ def test_values_on_one_line():
     assert pp.audit(save("t.txt", [base_three(for_x, shape=())]), **DIGITS, **VALUES).optimal
 
 
+@pytest.mark.parametrize("row", [abs, int], ids=["without its sign", "from the end"])
+def test_rows_by_signed_numbers_are_not_taken_for_boards(row):
+    table = np.zeros((3**9, 9))
+    for board in DUE:
+        for move, score in q(board).items():
+            table[row(number(board, (1, -1, 0))), move] = score
+    with pytest.raises(pp.InputError, match="not those of boards in base 3"):
+        pp.audit(table, **DIGITS)
+
+
 def test_places_in_a_list_are_not_taken_for_boards():
     with pytest.raises(pp.InputError, match="not those of boards in base 3"):
         pp.audit(dict(enumerate(map(for_x, TICTACTOE.boards()))), **DIGITS, **VALUES)

@@ -189,3 +189,10 @@ def test_a_sampled_function_is_not_tabulated_into_a_proof():
     with pytest.raises(pp.InputError, match="would pass for exact"):
         pp.tabulate(shuffles, positions="reachable", seat="O")
     assert not pp.audit(shuffles, samples=1).positions.exact.any()
+
+
+@pytest.mark.parametrize("name", [int, lambda move: str(list(divmod(move, 3)))])
+def test_a_table_for_each_move(name):
+    table = {name(m): {b: q(b)[m] for b in DUE if m in q(b)} for m in range(9)}
+    audit = pp.audit(table)
+    assert (audit.optimal, audit.missing) == (True, 0)
