@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Callable, Iterator
 from itertools import islice
+from types import CodeType
 from typing import Any, NamedTuple
 
 from perfectplay.agents.adapters.programs import words
@@ -28,6 +29,7 @@ from perfectplay.agents.adapters.programs.trials import (
     read_move,
     readings_of,
     results_of,
+    tracing,
     written_move,
 )
 from perfectplay.agents.adapters.programs.turns import UnreadableTurn
@@ -157,6 +159,13 @@ class Fitter:
         marks = fit.marks.get(seat) or next(iter(fit.marks.values()))
         results = list(self.run(fit.draft, seat, marks))
         return {r.probe: self._move(r, fit.draft.answer, marks[0]) for r in results}
+
+    def functions_run(self, fit: Fit, seat: int) -> set[str]:
+        """The full names of the program's functions that its moves in a seat run."""
+        files, run = set(map(str, self.values.outline.trees)), set[CodeType]()
+        with tracing(lambda frame, *_: run.add(frame.f_code)):
+            self.replay(fit, seat)
+        return {code.co_qualname for code in run if code.co_filename in files}
 
     def run(self, draft: Draft, seat: int, marks: Pair) -> Iterator[Result]:
         text = adapter_text(draft, {seat: marks}, for_trial=True)

@@ -73,6 +73,7 @@ def read(program: Program, job: FitJob, using: Path | None = None) -> Found:
             return Found(name, adapter, job.seats or (0, 1), notes, knows_seats=False)
         raise _refusal(fitter, walk, path)
     fit, notes = _choice(fitter, fits, path)
+    fit = _without_weak_opponent(fitter, fit)
     if fit.rival:
         raise _question(path, "can be read in two ways", [fit.text, fit.rival])
     if doubt := _doubt(walk, fit):
@@ -159,6 +160,20 @@ def _choice(fitter: Fitter, fits: list[Fit], path: Path) -> tuple[Fit, list[str]
         ):
             del marks[seat]
     return best._replace(marks=marks | best.marks), notes
+
+
+def _without_weak_opponent(fitter: Fitter, fit: Fit) -> Fit:
+    """A turn may be that of one computer in one seat, and of its sparring partner in the other."""
+    if len(fit.marks) == 1 or fitter.job.seats:
+        return fit
+    run = {seat: fitter.functions_run(fit, seat) for seat in fit.marks}
+    own = {seat: run[seat] - run[1 - seat] for seat in run}
+    weak = [seat for seat in own if words.strength(*own[seat]) < 0]
+    if len(weak) != 1 or not all(own.values()):
+        return fit
+    seat, name = 1 - weak[0], min(own[weak[0]], key=lambda name: (words.strength(name), name))
+    note = f"It has other players too ({name}); this audit is of the one that plays against it."
+    return fit._replace(marks={seat: fit.marks[seat]}, notes=[*fit.notes, note])
 
 
 def _other_players(name: str, names: list[str]) -> list[str]:

@@ -6,7 +6,7 @@ import random
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -54,6 +54,16 @@ def time_limit(seconds: float) -> Iterator[None]:
         yield
     finally:
         ended.set()
+
+
+@contextmanager
+def tracing(trace: Callable[..., Any] | None) -> Iterator[None]:
+    earlier = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        yield
+    finally:
+        sys.settrace(earlier)
 
 
 def seed_generators(seed: int | None) -> None:

@@ -14,7 +14,7 @@ from perfectplay.agents.adapters.programs.layouts import Shape
 from perfectplay.agents.adapters.programs.outline import outline_of
 from perfectplay.agents.adapters.programs.playing import answers as offered
 from perfectplay.agents.adapters.programs.playing.boards import boards_in
-from perfectplay.agents.adapters.programs.playing.keys import Keys, keys_for, tracing
+from perfectplay.agents.adapters.programs.playing.keys import Keys, keys_for
 from perfectplay.agents.adapters.programs.playing.replaying import opened
 from perfectplay.agents.adapters.programs.playing.session import Answer, Pause, Session
 from perfectplay.agents.adapters.programs.playing.windows import Click
@@ -25,6 +25,7 @@ from perfectplay.agents.adapters.programs.trials import (
     Generators,
     seed_generators,
     time_limit,
+    tracing,
 )
 
 _CALLS = 20_000  # beyond which a computer is taken to be thinking

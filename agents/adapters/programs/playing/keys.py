@@ -1,9 +1,7 @@
 """Find which board a person's answers fill, and what to type or click for each move."""
 
-import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import count
 from types import FrameType
 from typing import Any, NamedTuple
@@ -14,6 +12,7 @@ from perfectplay.agents.adapters.programs.playing import answers as offered
 from perfectplay.agents.adapters.programs.playing.boards import Board
 from perfectplay.agents.adapters.programs.playing.session import Pause, Session
 from perfectplay.agents.adapters.programs.standins import OutOfTime
+from perfectplay.agents.adapters.programs.trials import tracing
 
 _LINES = 20_000  # within which a person's move is on the board
 
@@ -72,16 +71,6 @@ def keys_for(
                 board, [_middle(found[move]) for move in range(width)], marks.pop(), pause.kind
             )
     return None
-
-
-@contextmanager
-def tracing(trace: Callable[..., Any] | None) -> Iterator[None]:
-    earlier = sys.gettrace()
-    sys.settrace(trace)
-    try:
-        yield
-    finally:
-        sys.settrace(earlier)
 
 
 def _first_mark(session: Session, pause: Pause, answer: Any, board: Board) -> Any:

@@ -10,6 +10,25 @@ from perfectplay.agents.adapters.programs.finding import find
 from perfectplay.support.errors import InputError
 
 KINDS = {
+    "a player, and the weak one that it is shown against": ("O", """
+        class EasyPlayer:
+            def get_move(self, board):
+                return board.index(" ")
+        class Player:
+            def get_move(self, board):
+                return best(board, "O", "X")
+        def play(x_player, o_player):
+            board, letter = [" "] * 9, "X"
+            while " " in board:
+                if letter == "O":
+                    square = o_player.get_move(board)
+                else:
+                    square = x_player.get_move(board)
+                board[square] = letter
+                letter = "O" if letter == "X" else "X"
+        if __name__ == "__main__":
+            play(EasyPlayer(), Player())
+    """),
     "a function alone, which reads the numbers of free cells": ("XO", """
         def best_move(board, mark):
             cells = [cell for row in board for cell in row]
