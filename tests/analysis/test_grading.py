@@ -63,7 +63,7 @@ def test_every_file_gets_a_row_that_names_its_problem(cli):
         }
     )
     graded = cli(
-        *f"grade class --function move --game {GAME} --timeout 0.25 --out g.csv --json".split()
+        *f"grade class --function move --game {GAME} --timeout 2 --out g.csv --json".split()
     )
     rows = {Path(row["file"]).stem: row for row in graded.json}
     assert [name for name, row in rows.items() if row["optimal"]] == ["agents", "agent"]

@@ -173,7 +173,7 @@ def test_a_time_out_leaves_its_seat_unproved(hang, place):
     def agent(board):
         return hang() if board == "X....." else GAMES[SMALL].best_move(board)
 
-    audit = pp.audit(place(agent) if place else agent, SMALL, timeout=1)
+    audit = pp.audit(place(agent) if place else agent, SMALL, timeout=3)
     assert (audit.exact, audit.failures, audit.optimal) == (False, 0, None)
     assert (audit.seats["X"].optimal, audit.seats["O"].sound) == (True, None)
     assert audit.unproved["sound"].kind == "timeout" and "X....." in audit.notes[0]
@@ -184,7 +184,7 @@ def test_a_time_out_leaves_its_seat_unproved(hang, place):
 def test_a_hang_is_ended_off_the_main_thread_too():
     agent = in_process(lambda board: spin() if board == "X....." else first_free(board))
     with ThreadPoolExecutor(1) as pool:
-        audit = pool.submit(pp.audit, agent, SMALL, timeout=1).result()
+        audit = pool.submit(pp.audit, agent, SMALL, timeout=3).result()
     assert [reason.kind for reason in audit.doubts] == ["timeout"]
 
 

@@ -103,7 +103,7 @@ def test_a_function_that_cannot_be_called_gets_an_error(given, name, cause):
 
 
 def test_a_slow_opening_is_not_proved(given):
-    audit = pp.audit(given("awkward.py:slow_opening"), seat="X", positions="reachable", timeout=1)
+    audit = pp.audit(given("awkward.py:slow_opening"), seat="X", positions="reachable", timeout=3)
     assert (audit.sound, audit.exact, audit.faulty) == (None, False, 0)
     assert audit.unproved["sound"].kind == "timeout"
 

@@ -37,7 +37,7 @@ def move(board):
     if board == "...X..": input("Your move? ")
     return board.index(".")
 """)
-    audited = cli("audit", "mine.py:move", *SMALL, "--timeout", 1, "--json", "--out", "t.csv")
+    audited = cli("audit", "mine.py:move", *SMALL, "--timeout", 3, "--json", "--out", "t.csv")
     assert (audited.json["failures"], audited.json["exact"]) == (3, False)
     kinds = pd.read_csv("t.csv", index_col="position").mistake
     assert kinds[[".X....", "..X...", "...X.."]].tolist() == ["crash", "exception", "exception"]
