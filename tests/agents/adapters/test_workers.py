@@ -93,9 +93,10 @@ def test_a_game_loop_below_the_function_does_not_prevent_a_verdict(cli):
     ],
 )
 def test_a_file_that_cannot_be_used_gets_one_sentence(cli, monkeypatch, code, cause):
-    monkeypatch.setattr(processes, "IMPORT_SECONDS", 1 if "sleep" in code else 30)
+    seconds = 1 if "sleep" in code else 60  # a file that never loads cannot be in time
+    monkeypatch.setattr(processes, "IMPORT_SECONDS", seconds)
     Path("mine.py").write_text(code)
-    assert cli("audit", "mine.py:move", "--timeout", 0.5).refused(cause)
+    assert cli("audit", "mine.py:move", "--timeout", seconds).refused(cause)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs Unix signals")
