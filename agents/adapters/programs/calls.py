@@ -14,7 +14,13 @@ from perfectplay.agents.adapters.programs.preparation import Preparation
 from perfectplay.agents.adapters.programs.routes import Walk
 from perfectplay.agents.adapters.programs.settings import ProgramSettings
 from perfectplay.agents.adapters.programs.sides import Order, is_among
-from perfectplay.agents.adapters.programs.syntax import Function, dotted, parameters_of, walk
+from perfectplay.agents.adapters.programs.syntax import (
+    Function,
+    dotted,
+    last_name,
+    parameters_of,
+    walk,
+)
 from perfectplay.agents.adapters.programs.turns import UnreadableTurn
 from perfectplay.agents.adapters.programs.values import UNKNOWN, known
 
@@ -48,8 +54,12 @@ def _drives(outline: Outline, function: Function) -> bool:
     has_board = any(words.says(name, words.BOARD | {"obs"}) for name in parameters_of(function))
     is_served = bool(function.decorator_list) and not parameters_of(function)
     asks = outline.may_ask(function) and not words.says(function.name, words.COMPUTER)
+    loops = (n for s in function.body for n in walk(s) if isinstance(n, ast.While))
+    made = (v for s in function.body for v in outline.bound_by(s) if v.home is function)
+    is_whole_game = any(map(outline.places, loops)) and any(v.name == "board" for v in made)
     return (
         asks
+        or (is_whole_game and not parameters_of(function))
         or is_served
         or (is_driver and not (has_board and gives))
         or not (gives or outline.places(function))
@@ -132,6 +142,12 @@ def _is_flag(name: str) -> bool:
     )
 
 
+def _is_typed_as_mark(function: Function, name: str, settings: ProgramSettings) -> bool:
+    """Whether a parameter's annotation is the enum of the marks."""
+    kinds = (a.annotation for a in function.args.args if a.arg == name and a.annotation)
+    return any(f".{last_name(kind)}." in repr(settings.marks[0]) for kind in kinds)
+
+
 def _arguments(function: Function, preparation: Preparation, maximises: str) -> str:
     """Each parameter gets what its calls agree on, or its default, or what its name asks for."""
     settings, outline = preparation.settings, preparation.outline
@@ -147,8 +163,16 @@ def _arguments(function: Function, preparation: Preparation, maximises: str) -> 
             if function.name != "__init__"
             else words.says(name, words.BOARD | {"game", "env"})
         )
-        if is_board and (defaults[name] is None or function.name != "__init__"):
+        is_level = words.says(name, words.LEVEL) and defaults[name] is not None and not outside
+        if _is_typed_as_mark(function, name, settings):
+            settings.follows_choice, code = (
+                True,
+                "other" if words.says(name, words.HUMAN) else "own",
+            )
+        elif is_board and (defaults[name] is None or function.name != "__init__"):
             code = "board"
+        elif is_level and (level := settings.level(Variable(name, function), [UNKNOWN])):
+            code = level
         elif held and UNKNOWN not in held and len(known(held)) == 1:
             code = (
                 "math.inf"

@@ -71,6 +71,9 @@ def _found(program: Program, job: FitJob) -> Found:
             raise unfinished(cause, own.adapter) from None
         return own
     game = game if learns else _played_in_haste(found, program, job)
+    if found.idle_search and (not game or game.harder):
+        cause = f"As it was called, {found.name} never uses {found.idle_search}; set its level"
+        raise unfinished(cause, found.adapter)
     if not game or game.harder or _unplayed(game, program) in found.functions:
         return found
     if found.has_levels and game.level <= 0 and set(game.seats) <= set(found.seats):

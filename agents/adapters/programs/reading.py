@@ -1,6 +1,7 @@
 """Find the computer player in the text of a program, and write an adapter that calls it."""
 
 import ast
+import re
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
@@ -13,10 +14,10 @@ from perfectplay.agents.adapters.programs.calls import outermost_functions, piec
 from perfectplay.agents.adapters.programs.fitting import Fit, FitJob, Fitter, Piece
 from perfectplay.agents.adapters.programs.kaggle import kaggle_adapter
 from perfectplay.agents.adapters.programs.loading import left_out_of
-from perfectplay.agents.adapters.programs.outline import Outline, outline_of
+from perfectplay.agents.adapters.programs.outline import Outline, is_question, outline_of
 from perfectplay.agents.adapters.programs.routes import Walk
 from perfectplay.agents.adapters.programs.structure import line_of
-from perfectplay.agents.adapters.programs.syntax import Function, last_name
+from perfectplay.agents.adapters.programs.syntax import Function, calls_in, last_name
 from perfectplay.agents.adapters.programs.textbook import textbook_adapters, textbook_searches
 from perfectplay.agents.adapters.programs.trials import seed_generators
 from perfectplay.agents.adapters.programs.turns import UnreadableTurn
@@ -40,6 +41,7 @@ class Found(NamedTuple):
     notes: list[str]
     functions: frozenset[str] = frozenset()  # that its turn may run
     knows_seats: bool = True  # from the program's game
+    idle_search: str = ""  # which it may call, and did not: it may be set to a lower level
 
     @property
     def has_levels(self) -> bool:
@@ -82,16 +84,23 @@ def read(program: Program, job: FitJob, using: Path | None = None) -> Found:
         )
     seats = tuple(sorted(fit.marks))
     run = frozenset(getattr(f, "name", "") for f in outline.everything_run_by(fit.piece.roots))
-    return Found(
-        fit.piece.name, fit.text, seats, fit.notes + notes, run, bool(fit.piece.order.seats)
-    )
+    knows_seats, idle = bool(fit.piece.order.seats), _idle_search(fitter, fit)
+    return Found(fit.piece.name, fit.text, seats, fit.notes + notes, run, knows_seats, idle)
 
 
 def _using(fits: list[Fit], outline: Outline, file: Path | None) -> list[Fit]:
     if file is None:
         return fits
     own = set(ast.walk(outline.trees[file])) if file in outline.trees else set()
-    return [fit for fit in fits if own & set(outline.everything_run_by(fit.piece.roots))]
+    fits = [fit for fit in fits if own & set(outline.everything_run_by(fit.piece.roots))]
+    if any(map(is_question, outline.calls)):
+        return fits
+    # A script with no person that mixes in moves by chance explores, and does not play its best.
+    return [
+        fit
+        for fit in fits
+        if not any(last_name(c.func) in words.DRAWS for r in fit.piece.roots for c in calls_in(r))
+    ]
 
 
 def _fits_of_functions(walk: Walk, job: FitJob) -> list[Fit]:
@@ -213,6 +222,18 @@ def _doubt(walk: Walk, fit: Fit) -> str | None:
     return f"it never calls {searches[0].name}" if searches and not closure & {*searches} else None
 
 
+def _idle_search(fitter: Fitter, fit: Fit) -> str:
+    """A search that the turn can call, if it called none in any trial. A cache hides the calls."""
+    outline = fitter.values.outline
+    closure = outline.everything_run_by(fit.piece.roots)
+    searches = [f for f in outline.functions if f in closure and outline.searches(f)]
+    named = [f.name for f in searches if words.says(f.name, words.SEARCH)]
+    if not named or any(f.decorator_list for f in searches):
+        return ""
+    run = {n.rpartition(".")[2] for seat in fit.marks for n in fitter.functions_run(fit, seat)}
+    return named[0] if run.isdisjoint(f.name for f in searches) else ""
+
+
 def _leads_to(outline: Outline, inner: list[ast.AST], outer: list[ast.AST]) -> bool:
     """Whether running one piece of code runs some of another."""
     wanted = {node for root in inner for node in ast.walk(root) if isinstance(node, ast.expr)}
@@ -259,6 +280,8 @@ def _refusal(fitter: Fitter, walk: Walk, path: Path) -> InputError:
             f"No computer player was found in {path.name}", BLANK_ADAPTER
         )
     piece, reason, text = miss
+    if re.search("NameError|ModuleNotFoundError", reason) and (lack := _lack(fitter.values)):
+        return lack
     return unfinished(
         f"No call fits {path.name}: the nearest is {piece.name}, but {reason}",
         text or BLANK_ADAPTER,

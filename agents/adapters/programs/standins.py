@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NoReturn
 DISPLAYS = frozenset(
     """tkinter Tkinter tkMessageBox tkFont ttk customtkinter ttkbootstrap pygame pgzrun pyglet
     arcade turtle p5 graphics guizero easygui PySimpleGUI PyQt4 PyQt5 PyQt6 PySide2 PySide6 kivy wx
-    curses simplegui streamlit gradio flask flask_cors ipywidgets IPython matplotlib seaborn
+    fltk curses simplegui streamlit gradio flask flask_cors ipywidgets IPython matplotlib seaborn
     playsound winsound pyttsx3 msvcrt keyboard webbrowser""".split()  # noqa: SIM905
 )
 # These only decorate what is printed, and are stood in for if they are not installed.

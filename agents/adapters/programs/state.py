@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from enum import Enum
 from typing import Any, NoReturn
 
 from perfectplay.agents.adapters.programs import words
@@ -82,7 +83,8 @@ class State:
                 self.lines.append(f"{path}.set({level})")
             return
         if variable.home == ATTRIBUTE and not is_own_object(value, self._preparation):
-            is_given = self._is_given(variable)
+            if (is_given := self._is_given(variable)) and isinstance(value, Enum):
+                return
             if not is_given and (code := settings.code_for(variable)) is not None:
                 self.lines.append(f"{path} = {self._for_owner(path, variable, code)}")
                 return
@@ -134,10 +136,11 @@ class State:
         raise UnreadableTurn(variable.name)
 
     def _is_given(self, variable: Variable, seen: frozenset[Variable] = frozenset()) -> bool:
-        """Whether constructors alone set it, and all that it is worked out from, without chance."""
+        """Whether only constructors and class bodies set it and its sources, without chance."""
         outline, writes = self._outline, self._outline.writes[variable]
         given = [write.value for write in writes if write.value]
-        owners = {getattr(outline.function_of(write.node), "name", "") for write in writes}
+        later = (w for w in writes if not outline.class_of(outline.statement_of(w.node)))
+        owners = {getattr(outline.function_of(write.node), "name", "") for write in later}
         called = {last_name(call.func) for call in outline.calls_made_by(*given)}
         sources = {each for each in outline.reads(*given) if each.home != GLOBAL} - seen
         return (

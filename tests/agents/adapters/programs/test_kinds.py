@@ -10,6 +10,46 @@ from perfectplay.agents.adapters.programs.finding import find
 from perfectplay.support.errors import InputError
 
 KINDS = {
+    "a class alone, whose default level is the easiest": ("XO", """
+        class Computer:
+            def __init__(self, mark, level="easy"):
+                self.mark, self.level = mark, level
+            def get_move(self, board):
+                if self.level == "hard":
+                    return best(board, self.mark, "X" if self.mark == "O" else "O")
+                return board.index(" ")
+    """),
+    "a mark whose parameter is named for the board": ("XO", """
+        from enum import Enum
+        class BoardValue(Enum):
+            X, O, EMPTY = range(3)
+        class Board:
+            def __init__(self):
+                self.values = [BoardValue.EMPTY] * 9
+        class Player:
+            def __init__(self, board_value: BoardValue):
+                self.board_value = board_value
+                is_o = self.board_value == BoardValue.O
+                self.other_board_value = BoardValue.X if is_o else BoardValue.O
+            def get_move(self, board: Board):
+                i = best(board.values, self.board_value, self.other_board_value)
+                board.values[i] = self.board_value
+                board.values[i] = self.other_board_value
+                board.values[i] = BoardValue.EMPTY
+                return i
+    """),
+    "a function that plays a whole game against itself": ("XO", """
+        def choose_slot(board, player):
+            board[best(board, player, 3 - player)] = player
+            return board
+        def lets_go():
+            board = [0] * 9
+            while 0 in board:
+                for player in [1, 2]:
+                    board = choose_slot(board, player) if 0 in board else board
+            return board
+        print(lets_go())
+    """),
     "a player, and the weak one that it is shown against": ("O", """
         class EasyPlayer:
             def get_move(self, board):
@@ -341,6 +381,26 @@ def test_a_seat_that_the_file_does_not_show_comes_from_its_script(write):
     assert list(moves.values()) == list(map(by_rule, moves))
 
 
+def test_a_script_that_explores_does_not_stand_for_the_player(write):
+    path = write(RULE + "def pick(game, sides):\n    return best(game.cells, *sides)")
+    script = """
+        import random
+        from student import pick
+        class Game:
+            cells = None
+        game = Game()
+        game.cells = [" "] * 9
+        if __name__ == "__main__":
+            while " " in game.cells:
+                free = [i for i in range(9) if game.cells[i] == " "]
+                move = random.choice(free) if random.random() < 0.2 else pick(game, ("O", "X"))
+                game.cells[move] = "O"
+    """
+    write(script, "samples.py")
+    with pytest.raises(InputError, match="Finish this adapter"):
+        found_in(path)
+
+
 def test_a_given_seat_overrides_the_programs_own(write):
     found, moves = found_in(write(RULE + dedent(KINDS["a global board"][1])), seats=(0,))
     assert found.seats == (0,)
@@ -353,6 +413,12 @@ def test_a_given_board_binds_the_search(write):
 
 
 REFUSED = {
+    "get_move never uses minimax; set its level": """
+        def minimax(cells):
+            return sum(minimax(cells[1:]) for _ in cells[:1])
+        def get_move(board, clever=False):
+            return minimax(board) if clever else board.index(" ")
+    """,
     "imports tensorflight, which is not installed": """
         import tensorflight as tf
         def get_action(grid):
@@ -395,7 +461,7 @@ REFUSED = {
 @pytest.mark.parametrize(
     ("cause", "text"),
     REFUSED.items(),
-    ids=["library", "file", "two people", "two players", "size", "parameter"],
+    ids=["level", "library", "file", "two people", "two players", "size", "parameter"],
 )
 def test_a_miss_is_a_question_or_a_refusal(write, cause, text):
     with pytest.raises(InputError, match=cause):
