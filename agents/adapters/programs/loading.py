@@ -9,6 +9,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from enum import EnumType
 from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
@@ -78,6 +79,10 @@ def load_program(
     module.__file__, sys.modules[module.__name__] = str(file), module
     vars(module)["__left_out__"] = importer.left_out
     importer.exec_module(module)
+    for name in () if function else importer.loaded:  # an adapter names marks as `program.Mark.X`
+        for each in list(getattr(sys.modules.get(name), "__dict__", {}).values()):
+            if isinstance(each, EnumType):
+                vars(module).setdefault(each.__name__, each)
     if function:
         parts = function.split(".")
         named = [node for part in parts for node in outline.definitions.get(part, [])]

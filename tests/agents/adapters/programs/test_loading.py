@@ -112,3 +112,8 @@ def test_a_game_of_the_computer_against_itself_is_not_played(write):
             print(board)
     """)
     assert load_program(path).board == [" "] * 9
+
+
+def test_an_adapter_can_name_the_enums_of_the_modules_beside_it(write):
+    write("import enum\nMark = enum.Enum('Mark', 'X O')", "marks.py")
+    assert load_program(write("import marks")).Mark.O.value == 2
