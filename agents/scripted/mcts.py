@@ -50,7 +50,7 @@ class Tree(NamedTuple):
     parent: Array
     side: Array  # +1 if X made that move, and -1 if O did
     first: Array  # its first child
-    untried: Array  # its first child that has had no visit
+    untried: Array  # its first child that has had no visit; -1 until they are listed
     last: Array  # one past its last child; 0 until they are listed
     visits: Array
     total: Array  # of the results, for the side that moved there
@@ -62,6 +62,7 @@ class Tree(NamedTuple):
 def _add(tree: Tree, node: int, parent: int, side: int) -> None:
     tree.parent[at(node)], tree.side[at(node)] = parent, side
     tree.last[at(node)] = tree.visits[at(node)] = tree.total[at(node)] = 0
+    tree.untried[at(node)] = -1
 
 
 @helper
@@ -103,16 +104,15 @@ def _search(model: Model, tree: Tree, root: Position, bonuses: Array, rng: Array
     _add(tree, _ROOT, _ROOT, 0)
     size = 1
     for _ in range(len(bonuses)):
-        node, position, in_tree = _ROOT, root, True
-        while in_tree and position.result == OPEN:
+        node, position = _ROOT, root
+        while tree.untried[at(node)] == tree.last[at(node)]:  # every move there has been tried
+            node = _select(tree, node, bonuses[at(tree.visits[at(node)])])
+            position = after(model, position, tree.move[at(node)])
+        if position.result == OPEN:
             if not tree.last[at(node)]:
                 tree.first[at(node)] = tree.untried[at(node)] = size
                 tree.last[at(node)] = size = list_moves(model, position, tree.move, size)
-            in_tree = tree.untried[at(node)] == tree.last[at(node)]
-            if in_tree:
-                node = _select(tree, node, bonuses[at(tree.visits[at(node)])])
-            else:
-                node = _try_another(tree, node, position.seat, rng)
+            node = _try_another(tree, node, position.seat, rng)
             position = after(model, position, tree.move[at(node)])
         while position.result == OPEN:
             position = after(model, position, random_move(model, position, rng))
