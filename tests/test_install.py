@@ -91,6 +91,19 @@ def test_every_public_name_exists():
     assert len(pp.__all__) > 20 and all(callable(getattr(pp, name)) for name in pp.__all__)
 
 
+def test_all_names_can_be_listed_without_the_extras():
+    code = """
+import pydoc, sys
+sys.modules.update(dict.fromkeys(["gymnasium", "pyspiel", "torch", "dask", "hypothesis"]))
+import perfectplay
+from perfectplay import *
+print(audit.__name__ in pydoc.render_doc(perfectplay))
+perfectplay.GameEnv
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.stdout == "True\n" and "This needs gymnasium" in done.stderr
+
+
 @pytest.mark.parametrize(
     "name", sorted(path.stem for path in Path(commands.__path__[0]).glob("[a-z]*.py"))
 )
