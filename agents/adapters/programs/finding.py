@@ -19,13 +19,8 @@ from perfectplay.agents.adapters.programs.kaggle import kaggle_agent
 from perfectplay.agents.adapters.programs.outline import outline_of
 from perfectplay.agents.adapters.programs.playing.learning import Reply
 from perfectplay.agents.adapters.programs.playing.played import Played, played, scripts_for
-from perfectplay.agents.adapters.programs.reading import (
-    BLANK_ADAPTER,
-    Found,
-    OtherBoard,
-    read,
-    unfinished,
-)
+from perfectplay.agents.adapters.programs.reading import Found, read
+from perfectplay.agents.adapters.programs.refusals import BLANK_ADAPTER, OtherBoard, unfinished
 from perfectplay.agents.adapters.programs.standins import OutOfTime
 from perfectplay.agents.adapters.programs.trials import START_FACTOR, seed_generators, time_limit
 from perfectplay.support.errors import InputError, describe_exception

@@ -1,20 +1,22 @@
 """Find the computer player in the text of a program, and write an adapter that calls it."""
 
 import ast
-import re
-from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from textwrap import indent
 from typing import NamedTuple
 
 from perfectplay.agents.adapters.programs import words
 from perfectplay.agents.adapters.programs.adapter import Program
 from perfectplay.agents.adapters.programs.calls import outermost_functions, pieces_calling
-from perfectplay.agents.adapters.programs.fitting import Fit, FitJob, Fitter, Piece
+from perfectplay.agents.adapters.programs.fitting import Fit, FitJob, Fitter
 from perfectplay.agents.adapters.programs.kaggle import kaggle_adapter
-from perfectplay.agents.adapters.programs.loading import left_out_of
 from perfectplay.agents.adapters.programs.outline import Outline, is_question, outline_of
+from perfectplay.agents.adapters.programs.refusals import (
+    question,
+    refusal,
+    unfinished,
+    which_player,
+)
 from perfectplay.agents.adapters.programs.routes import Walk
 from perfectplay.agents.adapters.programs.structure import line_of
 from perfectplay.agents.adapters.programs.syntax import Function, calls_in, last_name
@@ -22,16 +24,6 @@ from perfectplay.agents.adapters.programs.textbook import textbook_adapters, tex
 from perfectplay.agents.adapters.programs.trials import seed_generators
 from perfectplay.agents.adapters.programs.turns import UnreadableTurn
 from perfectplay.agents.adapters.programs.values import Values
-from perfectplay.support.errors import InputError
-
-BLANK_ADAPTER = """def move(program, position, mark):
-    # position is such as "X...O....", row by row from the top; mark is "X" or "O"
-    return program.your_function(position)  # a cell from 0, (row, column), or a column
-"""
-
-
-class OtherBoard(InputError):
-    """The program is for a game of another size."""
 
 
 class Found(NamedTuple):
@@ -68,16 +60,16 @@ def read(program: Program, job: FitJob, using: Path | None = None) -> Found:
     if not fits:
         searches = textbook_adapters(outline, values.program, job)
         if len(searches) > 1:
-            raise _rivals(path, searches, [*searches.values()])
+            raise which_player(path, searches, [*searches.values()])
         if searches:
             name, adapter = searches.popitem()
             notes = _other_players(name, [f.name for f in textbook_searches(outline)])
             return Found(name, adapter, job.seats or (0, 1), notes, knows_seats=False)
-        raise _refusal(fitter, walk, path)
+        raise refusal(fitter, walk, path)
     fit, notes = _choice(fitter, fits, path)
     fit = _without_weak_opponent(fitter, fit)
     if fit.rival:
-        raise _question(path, "can be read in two ways", [fit.text, fit.rival])
+        raise question(path, "can be read in two ways", [fit.text, fit.rival])
     if doubt := _doubt(walk, fit):
         raise unfinished(
             f"{path.name} may choose its move with more than {fit.piece.name}: {doubt}", fit.text
@@ -151,7 +143,7 @@ def _choice(fitter: Fitter, fits: list[Fit], path: Path) -> tuple[Fit, list[str]
 
     groups.sort(key=strength, reverse=True)
     if len(groups) > 1 and strength(groups[0]) == strength(groups[1]):
-        raise _rivals(path, [g[0].piece.name for g in groups], [g[0].text for g in groups])
+        raise which_player(path, [g[0].piece.name for g in groups], [g[0].text for g in groups])
     best = groups[0][0]
     notes = _other_players(best.piece.name, [group[0].piece.name for group in groups])
     if certain := [
@@ -238,85 +230,3 @@ def _leads_to(outline: Outline, inner: list[ast.AST], outer: list[ast.AST]) -> b
     """Whether running one piece of code runs some of another."""
     wanted = {node for root in inner for node in ast.walk(root) if isinstance(node, ast.expr)}
     return any(n in wanted for each in outline.everything_run_by(outer) for n in ast.walk(each))
-
-
-def _refusal(fitter: Fitter, walk: Walk, path: Path) -> InputError:
-    shape = fitter.job.shape
-    if sizes := sorted(fitter.sizes - {(shape.width, shape.height), (shape.height, shape.width)}):
-        width, height = max(sizes[0]), min(sizes[0])
-        games = (
-            f"mnk:{width}x{height}:{height}" if width == height else f"connect4:{width}x{height}"
-        )
-        return OtherBoard(
-            f"The board in {path.name} is {width}x{height}; name its game, as in --game {games}."
-        )
-    if unsound := [
-        f
-        for f in walk.partial
-        if words.says(f.piece.name, words.SEARCH | words.COMPUTER | words.MOVE)
-    ]:
-        fit = max(unsound, key=lambda fit: fit.legal)
-        reason = f"only {fit.legal:.0%} of the moves of {fit.piece.name} were legal"
-        return unfinished(
-            f"No call fits {path.name}: {reason}{''.join(f' ({e})' for e in fit.errors[:1])}",
-            fit.text,
-        )
-    outline = fitter.values.outline
-
-    def promise(miss: tuple[Piece, str, str]) -> tuple[bool, ...]:
-        piece, reason, text = miss
-        names = [f.name for f in outline.everything_run_by(piece.roots) if isinstance(f, Function)]
-        return (
-            any(
-                words.says(name, words.SEARCH | words.COMPUTER | {"choose", "select"})
-                for name in names
-            ),
-            bool(text),
-            "depends" in reason,
-        )
-
-    if not fitter.misses or not promise(miss := max(fitter.misses, key=promise))[0]:
-        return _lack(fitter.values) or unfinished(
-            f"No computer player was found in {path.name}", BLANK_ADAPTER
-        )
-    piece, reason, text = miss
-    if re.search("NameError|ModuleNotFoundError", reason) and (lack := _lack(fitter.values)):
-        return lack
-    return unfinished(
-        f"No call fits {path.name}: the nearest is {piece.name}, but {reason}",
-        text or BLANK_ADAPTER,
-    )
-
-
-def _lack(values: Values) -> InputError | None:
-    """A library or a file that the program needs, and that is not there."""
-    name = values.outline.path.name
-    for _, error in left_out_of(values.program):
-        if isinstance(error, ModuleNotFoundError):
-            return InputError(f"{name} imports {error.name}, which is not installed.")
-    for call in values.outline.calls:
-        file = getattr(call.args[0], "value", None) if call.args else None
-        is_read = isinstance(file, str) and words.says(last_name(call.func), {"load", "read"})
-        if is_read and words.says(str(file), words.LEARNED) and not Path(str(file)).exists():
-            return InputError(f"{name} reads {file}, which is not there.")
-    return None
-
-
-def unfinished(cause: str, adapter: str) -> InputError:
-    return InputError(
-        f"{cause}. Finish this adapter, save it as adapter.py, and add --adapter adapter.py:\n\n"
-        + indent(adapter, "    ").rstrip()
-    )
-
-
-def _rivals(path: Path, names: Iterable[str], adapters: list[str]) -> InputError:
-    listed = " and ".join(dict.fromkeys(names))
-    return _question(path, f"has players that play differently ({listed})", adapters[:3])
-
-
-def _question(path: Path, cause: str, adapters: list[str]) -> InputError:
-    return InputError(
-        f"{path.name} {cause}. Which do you mean? Save its adapter as adapter.py, and add "
-        "--adapter adapter.py:\n\n"
-        + "\n\nor\n\n".join(indent(a, "    ").rstrip() for a in adapters)
-    )
