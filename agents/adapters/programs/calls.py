@@ -8,7 +8,7 @@ from functools import partial
 
 from perfectplay.agents.adapters.programs import words
 from perfectplay.agents.adapters.programs.fitting import FitJob, Piece
-from perfectplay.agents.adapters.programs.layouts import layouts_of, literal
+from perfectplay.agents.adapters.programs.layouts import NUMBERINGS, layouts_of, literal
 from perfectplay.agents.adapters.programs.outline import BLANKS, GLOBAL, Outline, Variable
 from perfectplay.agents.adapters.programs.preparation import Preparation
 from perfectplay.agents.adapters.programs.routes import Walk
@@ -165,10 +165,8 @@ def _arguments(function: Function, preparation: Preparation, maximises: str) -> 
         )
         is_level = words.says(name, words.LEVEL) and defaults[name] is not None and not outside
         if _is_typed_as_mark(function, name, settings):
-            settings.follows_choice, code = (
-                True,
-                "other" if words.says(name, words.HUMAN) else "own",
-            )
+            settings.follows_choice = True
+            code = "other" if words.says(name, words.HUMAN) else "own"
         elif is_board and (defaults[name] is None or function.name != "__init__"):
             code = "board"
         elif is_level and (level := settings.level(Variable(name, function), [UNKNOWN])):
@@ -322,7 +320,7 @@ def _boards(settings: ProgramSettings, job: FitJob, function: Function) -> Itera
             yield f"np.zeros(({shape.height}, {shape.width}), int)"
             yield f"np.zeros({shape.cells}, int)"
         yield f"({blank!r},) * {shape.cells}"
-    for number in ("i + 1", "str(i + 1)", "i", "str(i)") if is_text and not job.marks else ():
+    for number in NUMBERINGS if is_text and not job.marks else ():
         cells = f"[{number} for i in range({shape.cells})]"
         yield cells
         yield f"[{cells}[i : i + {shape.width}] for i in range(0, {shape.cells}, {shape.width})]"

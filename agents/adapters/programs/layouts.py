@@ -8,6 +8,8 @@ from perfectplay.agents.adapters.programs.outline import BLANKS
 from perfectplay.agents.adapters.programs.standins import Widget
 from perfectplay.agents.adapters.programs.values import Member, plain
 
+NUMBERINGS = ("i + 1", "str(i + 1)", "i", "str(i)")  # code for what the free cell `i` shows
+
 
 class Shape(NamedTuple):
     width: int
@@ -148,7 +150,7 @@ def _fields(cells: list[Any]) -> list[str]:
 def _blank(cells: list[Any], marks: Sequence[Any]) -> str | None:
     if not all(isinstance(cell, str | int | float | Member | None) for cell in cells):
         return None
-    for form in ("i + 1", "str(i + 1)", "i", "str(i)"):
+    for form in NUMBERINGS:
         numbers = [eval(form, {"i": i}) for i in range(len(cells))]
         others = [cell for cell, number in zip(cells, numbers, strict=True) if cell != number]
         if len(others) <= 1 and all(cell in marks for cell in others):

@@ -1,7 +1,8 @@
 """Find the computer player in the text of a program, and write an adapter that calls it."""
 
 import ast
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,7 +68,8 @@ def read(program: Program, job: FitJob, using: Path | None = None) -> Found:
             return Found(name, adapter, job.seats or (0, 1), notes, knows_seats=False)
         raise refusal(fitter, walk, path)
     fit, notes = _choice(fitter, fits, path)
-    fit = _without_weak_opponent(fitter, fit)
+    run_in = cache(partial(fitter.functions_run, fit))
+    fit = fit if job.seats else _without_weak_opponent(fit, run_in)
     if fit.rival:
         raise question(path, "can be read in two ways", [fit.text, fit.rival])
     if doubt := _doubt(walk, fit):
@@ -76,7 +78,7 @@ def read(program: Program, job: FitJob, using: Path | None = None) -> Found:
         )
     seats = tuple(sorted(fit.marks))
     run = frozenset(getattr(f, "name", "") for f in outline.everything_run_by(fit.piece.roots))
-    knows_seats, idle = bool(fit.piece.order.seats), _idle_search(fitter, fit)
+    knows_seats, idle = bool(fit.piece.order.seats), _idle_search(outline, fit, run_in)
     return Found(fit.piece.name, fit.text, seats, fit.notes + notes, run, knows_seats, idle)
 
 
@@ -163,12 +165,11 @@ def _choice(fitter: Fitter, fits: list[Fit], path: Path) -> tuple[Fit, list[str]
     return best._replace(marks=marks | best.marks), notes
 
 
-def _without_weak_opponent(fitter: Fitter, fit: Fit) -> Fit:
+def _without_weak_opponent(fit: Fit, run_in: Callable[[int], set[str]]) -> Fit:
     """A turn may be that of one computer in one seat, and of its sparring partner in the other."""
-    if len(fit.marks) == 1 or fitter.job.seats:
+    if len(fit.marks) == 1:
         return fit
-    run = {seat: fitter.functions_run(fit, seat) for seat in fit.marks}
-    own = {seat: run[seat] - run[1 - seat] for seat in run}
+    own = {seat: run_in(seat) - run_in(1 - seat) for seat in fit.marks}
     weak = [seat for seat in own if words.strength(*own[seat]) < 0]
     if len(weak) != 1 or not all(own.values()):
         return fit
@@ -214,15 +215,14 @@ def _doubt(walk: Walk, fit: Fit) -> str | None:
     return f"it never calls {searches[0].name}" if searches and not closure & {*searches} else None
 
 
-def _idle_search(fitter: Fitter, fit: Fit) -> str:
+def _idle_search(outline: Outline, fit: Fit, run_in: Callable[[int], set[str]]) -> str:
     """A search that the turn can call, if it called none in any trial. A cache hides the calls."""
-    outline = fitter.values.outline
     closure = outline.everything_run_by(fit.piece.roots)
     searches = [f for f in outline.functions if f in closure and outline.searches(f)]
     named = [f.name for f in searches if words.says(f.name, words.SEARCH)]
     if not named or any(f.decorator_list for f in searches):
         return ""
-    run = {n.rpartition(".")[2] for seat in fit.marks for n in fitter.functions_run(fit, seat)}
+    run = {name.rpartition(".")[2] for seat in fit.marks for name in run_in(seat)}
     return named[0] if run.isdisjoint(f.name for f in searches) else ""
 
 

@@ -45,7 +45,7 @@ class Structure:
         defined = [each for same in self.definitions.values() for each in same]
         self.functions = [each for each in defined if isinstance(each, Function)]
         self.classes = [each for each in defined if isinstance(each, ast.ClassDef)]
-        remember(self, "callees reached callers")
+        remember(self, "callees reached callers in_use")
 
     def _follow_imports(self, file: Path) -> None:
         for node in ast.walk(self.trees[file]):
