@@ -35,11 +35,13 @@ from perfectplay.agents.adapters.programs.standins import (
 )
 from perfectplay.agents.adapters.programs.syntax import (
     Definition,
+    Function,
     Import,
     calls_in,
     dotted,
     is_main_guard,
     last_name,
+    parameters_of,
     rewritten,
     walk,
 )
@@ -162,12 +164,20 @@ def plays(outline: Outline, statement: ast.stmt) -> bool:
         endless = isinstance(statement.test, ast.Constant) and not ends
         if endless or called & {"sleep", "tick", "flip", "mainloop", "update_idletasks", "exec_"}:
             return True
-        if any(words.says(last_name(c.func), words.ENDING) for c in calls_in(statement.test)):
-            return True  # one game, of the computer against itself
     inner = [w for w in outline.written_by(statement) if outline.function_of(w.node)]
     own = [w for w in outline.written_by(statement) if w.kind != "bind"]
+    kept = list(filter(keeps, inner + own))
+    tests = calls_in(statement.test) if isinstance(statement, ast.While) else []
+    if any(words.says(last_name(call.func), words.ENDING) for call in tests):  # one game
+        kept = [write for write in kept if not _is_local(write.variable)]
     loops = isinstance(statement, ast.While | ast.Expr) and bool(outline.reached(statement))
-    return loops and "print" in called and not any(map(keeps, inner + own))
+    return loops and "print" in called and not kept
+
+
+def _is_local(variable: Variable) -> bool:
+    """Whether a function makes it for itself, and is not given it."""
+    name, home = variable
+    return isinstance(home, Function) and name not in parameters_of(home)
 
 
 def compiled(

@@ -59,7 +59,7 @@ def read(program: Program, job: FitJob, using: Path | None = None) -> Found:
     )
     fits = fits or _constant_players(walk, job)
     if not fits:
-        searches = textbook_adapters(outline, values.program, job)
+        searches = {} if using else textbook_adapters(outline, values.program, job)
         if len(searches) > 1:
             raise which_player(path, searches, [*searches.values()])
         if searches:

@@ -401,6 +401,21 @@ def test_a_script_that_explores_does_not_stand_for_the_player(write):
         found_in(path)
 
 
+def test_a_scripts_own_textbook_player_does_not_stand_for_the_files(write):
+    path = write("def choose_move(game, state, weights): return max(state, key=weights.get)")
+    script = """
+        import student
+        class Game:
+            initial = ()
+            def actions(self, state): return [i for i in range(9) if i not in state]
+            def result(self, state, action): return (*state, action)
+        def first_player(game, state): return game.actions(state)[0]
+    """
+    write(script, "main.py")
+    with pytest.raises(InputError, match="Finish this adapter"):
+        found_in(path)
+
+
 def test_a_given_seat_overrides_the_programs_own(write):
     found, moves = found_in(write(RULE + dedent(KINDS["a global board"][1])), seats=(0,))
     assert found.seats == (0,)

@@ -117,3 +117,18 @@ def test_a_game_of_the_computer_against_itself_is_not_played(write):
 def test_an_adapter_can_name_the_enums_of_the_modules_beside_it(write):
     write("import enum\nMark = enum.Enum('Mark', 'X O')", "marks.py")
     assert load_program(write("import marks")).Mark.O.value == 2
+
+
+@pytest.mark.parametrize("step", ["ORDER.append(0)", "add_to(ORDER)"])
+def test_a_table_that_is_filled_until_it_is_full_is_loaded(write, step):
+    path = write(f"""
+        ORDER = []
+        def add_to(table):
+            table.append(0)
+        def is_full():
+            return len(ORDER) == 9
+        while not is_full():
+            {step}
+            print(ORDER)
+    """)
+    assert load_program(path).ORDER == [0] * 9
